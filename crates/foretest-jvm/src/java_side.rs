@@ -18,6 +18,9 @@ macro_rules! java_files {
 }
 pub(crate) use java_files;
 
+/// What [`java_files`] gives.
+pub(crate) type Files = &'static [(&'static str, &'static str)];
+
 /// Java 8 sources that are compiled together.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct JavaPart<'a> {

@@ -1,7 +1,7 @@
 //! What the build tool said about a project: its modules, and how it launches each suite.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use foretest_core::{Error, Fingerprint, SuiteKey};
 use serde::{Deserialize, Serialize};
@@ -68,6 +68,21 @@ pub enum Framework {
     JUnit3,
     /// TestNG.
     TestNg,
+}
+
+impl Framework {
+    /// Whether this is one of the jars that code needs in order to compile against the framework.
+    pub(crate) fn owns(self, jar: &Path) -> bool {
+        let prefixes: &[&str] = match self {
+            Self::Platform => {
+                &["junit-platform", "junit-jupiter-api", "opentest4j", "apiguardian", "jspecify"]
+            }
+            Self::JUnit4 | Self::JUnit3 => &["junit"],
+            Self::TestNg => &["testng"],
+        };
+        let name = jar.file_name().unwrap_or_default().to_string_lossy();
+        prefixes.iter().any(|prefix| name.starts_with(prefix))
+    }
 }
 
 /// How to start a JVM that runs one suite as the build would.

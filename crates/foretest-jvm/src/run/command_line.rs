@@ -1,13 +1,13 @@
 //! From a launch to the command that starts its JVM, and to what the JVM is told first.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use foretest_core::{Error, Result};
 
 use super::RunnerOptions;
 use super::protocol::Command;
-use crate::java_side::{JavaPart, java_files, write_jar};
+use crate::java_side::{Files, JavaPart, java_files, write_jar};
 use crate::{Framework, Jdk, Launch};
 
 /// Linux takes 128 KiB in one argument, and Windows 32 K characters in all.
@@ -15,8 +15,6 @@ const LONGEST_COMMAND_LINE: usize = if cfg!(windows) { 24_000 } else { 100_000 }
 
 /// The one file of a JVM's private folder that it may still read once it has connected.
 pub(super) const CLASS_PATH_JAR: &str = "class-path.jar";
-
-type Files = &'static [(&'static str, &'static str)];
 
 const COMMON: Files = java_files!(
     "runner",
@@ -136,28 +134,23 @@ pub(super) fn is_debugged(launch: &Launch, options: &RunnerOptions) -> bool {
 
 /// The runner, compiled against the project's own version of its framework.
 fn runner_jar(launch: &Launch) -> Result<PathBuf> {
-    let is_named = |path: &Path, prefixes: &[&str]| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        prefixes.iter().any(|prefix| name.starts_with(prefix))
-    };
     let mut jars: Vec<PathBuf> = launch.class_path.iter().filter(|entry| entry.is_file()).cloned().collect();
     let modules: Vec<_> = launch.jars.iter().filter(|jar| !jars.contains(&jar.path)).collect();
     jars.extend(modules.into_iter().map(|jar| jar.path.clone()));
-    let has_jupiter = jars.iter().any(|jar| is_named(jar, &["junit-jupiter-api"]));
-    let (parts, prefixes): (&[Files], &[&str]) = match launch.framework {
-        Framework::Platform => (
-            if has_jupiter { &[COMMON, PLATFORM, JUPITER] } else { &[COMMON, PLATFORM] },
-            &["junit-platform", "junit-jupiter-api", "opentest4j", "apiguardian", "jspecify"],
-        ),
-        Framework::JUnit4 => (&[COMMON, JUNIT3, JUNIT4], &["junit"]),
-        Framework::JUnit3 => (&[COMMON, JUNIT3], &["junit"]),
-        Framework::TestNg => (&[COMMON, TESTNG], &["testng"]),
+    let is_jupiter = |name: &OsStr| name.as_encoded_bytes().starts_with(b"junit-jupiter-api");
+    let has_jupiter = jars.iter().filter_map(|jar| jar.file_name()).any(is_jupiter);
+    let parts: &[Files] = match launch.framework {
+        Framework::Platform if has_jupiter => &[COMMON, PLATFORM, JUPITER],
+        Framework::Platform => &[COMMON, PLATFORM],
+        Framework::JUnit4 => &[COMMON, JUNIT3, JUNIT4],
+        Framework::JUnit3 => &[COMMON, JUNIT3],
+        Framework::TestNg => &[COMMON, TESTNG],
     };
     let part = JavaPart { name: "runner", files: &parts.concat() };
     // The tests may run on a bare JRE.
     let jdk = Jdk::of(&launch.java).or_else(|_| Jdk::find())?;
     // Few jars make a key that many projects share. All of them find a repackaged framework.
-    let framework: Vec<PathBuf> = jars.iter().filter(|jar| is_named(jar, prefixes)).cloned().collect();
+    let framework: Vec<PathBuf> = jars.iter().filter(|jar| launch.framework.owns(jar)).cloned().collect();
     part.jar(&jdk, if framework.is_empty() { &jars } else { &framework }, &[]).map_err(|error| {
         error.with_hint("set `launch = \"build-tool\"` in pipeline.toml to run these tests inside the build")
     })

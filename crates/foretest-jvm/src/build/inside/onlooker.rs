@@ -9,11 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::log::{Log, Name};
 use crate::build::text;
-use crate::java_side::{JavaPart, java_files};
+use crate::java_side::{Files, JavaPart, java_files};
 use crate::platform::private_temp_dir;
 use crate::{Agent, Framework, Jdk, Launch};
-
-type Files = &'static [(&'static str, &'static str)];
 
 const PLATFORM: Files = java_files!(
     "onlooker",
@@ -58,18 +56,15 @@ pub struct Traces {
 impl Onlooker {
     /// `None` if this suite cannot be recorded there.
     pub fn prepare(launch: &Launch, agent: &Agent, project_root: &Path) -> Result<Option<Self>> {
-        let (files, prefixes): (Files, &[&str]) = match launch.framework {
+        let files = match launch.framework {
             _ if !launch.inside.is_recorded => return Ok(None),
-            Framework::Platform => (PLATFORM, &["junit-platform", "opentest4j", "apiguardian", "jspecify"]),
-            Framework::JUnit4 => (JUNIT4, &["junit"]),
-            Framework::TestNg => (TESTNG, &["testng"]),
+            Framework::Platform => PLATFORM,
+            Framework::JUnit4 => JUNIT4,
+            Framework::TestNg => TESTNG,
             Framework::JUnit3 => return Ok(None),
         };
-        let is_framework = |path: &PathBuf| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            prefixes.iter().any(|prefix| name.starts_with(prefix))
-        };
-        let jars: Vec<_> = launch.jars.iter().map(|jar| jar.path.clone()).filter(is_framework).collect();
+        let jars = launch.jars.iter().map(|jar| jar.path.clone());
+        let jars: Vec<_> = jars.filter(|jar| launch.framework.owns(jar)).collect();
         let part = JavaPart { name: "onlooker", files };
         // A framework that is too old for the listener still runs, unrecorded.
         let jar =
