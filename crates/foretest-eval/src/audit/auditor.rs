@@ -167,7 +167,8 @@ impl Baseline {
                 ErrorKind::NoTests,
                 "no test is left to audit: each one fails or is too slow",
             )
-            .with_hint("see `foretest run`, or raise --skip-slower-than"));
+            .with_hint(
+"see `foretest run`, raise --skip-slower-than, or name the ignored files that tests need under `copy` in [hook]"));
         }
         Ok(baseline)
     }
