@@ -80,6 +80,39 @@ fn tests_that_share_a_file_or_a_moment_share_their_dependencies() {
 }
 
 #[test]
+fn a_change_that_only_shows_after_another_test_is_caught() {
+    if !has_tool("mvn") {
+        return;
+    }
+    let project = Project::fixture("left-behind");
+    let (zone, registry) = ("src/main/java/com/acme/Zone.java", "src/main/java/com/acme/Registry.java");
+    assert_eq!(project.run().exits(0).ran().len(), 4);
+
+    // Alone, the test never calls the method. Neither a filter nor a second try may turn that into green.
+    project.edit(zone, "name.equals(other.name)", "!name.equals(other.name)");
+    let alone = project.foretest(&["run", "--test", "BCompareTest"]).exits(0).says("stays at risk");
+    assert_eq!(alone.summary()["verdict"], "incomplete");
+    for _ in 0..2 {
+        let outcome = project.run().exits(1).says("passed without reaching its change");
+        assert_eq!(outcome.failed(), ["BCompareTest#compares"]);
+        assert_eq!(outcome.ran(), ["AReloadTest#reloads", "BCompareTest#compares"]);
+    }
+    project.edit(zone, "!name.equals(other.name)", "other.name.equals(name)");
+    assert_eq!(project.run().exits(0).summary()["verdict"], "passed");
+    assert_eq!(project.run().exits(0).ran(), [""; 0]);
+    project.edit(zone, "other.name.equals(name)", "false");
+    assert_eq!(project.run().exits(1).failed(), ["BCompareTest#compares"]);
+    project.edit(zone, "return false", "return true");
+    project.run().exits(0);
+
+    // The test that calls the method still passes, but no longer tidies up.
+    project.edit(registry, "names.length - 1", "names.length");
+    let outcome = project.run().exits(1);
+    assert_eq!(outcome.failed(), ["DEmptyTest#isEmpty"]);
+    assert_eq!(outcome.ran(), ["CPushTest#pushes", "DEmptyTest#isEmpty"]);
+}
+
+#[test]
 fn what_hibernate_archunit_lombok_and_mockito_look_at_is_tracked_narrowly() {
     if !has_tool("mvn") {
         return;

@@ -12,7 +12,7 @@ mod slot;
 pub use budget::within_budget;
 pub use pattern::TestPattern;
 pub use pending::{FactSet, Outcome, Record, Standing, judge};
-pub use schedule::{Job, schedule};
+pub use schedule::{Job, balance, schedule};
 pub use shard::Shard;
 pub use slot::{Cohesion, Slot};
 

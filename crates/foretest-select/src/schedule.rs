@@ -33,6 +33,26 @@ pub fn schedule(order: &[Slot]) -> Vec<Job> {
     visit_suites(batch(order))
 }
 
+/// Moves long jobs forward, just far enough for this many workers to end together. The best stays first.
+pub fn balance(jobs: Vec<Job>, workers: usize) -> Vec<Job> {
+    if workers < 2 {
+        return jobs;
+    }
+    // The workers are filled from the end, which leaves what is uneven to the start, where jobs are short.
+    let mut loads = vec![0.0; workers.min(jobs.len())];
+    let mut with_time_left = |job: Job| {
+        let lightest = loads.iter_mut().min_by(|a, b| f64::total_cmp(a, b))?;
+        *lightest += job.seconds;
+        Some((*lightest, job))
+    };
+    let mut timed: Vec<(f64, Job)> = jobs.into_iter().rev().filter_map(&mut with_time_left).collect();
+    timed.reverse();
+    if let Some(rest) = timed.get_mut(1..) {
+        rest.sort_by(|a, b| b.0.total_cmp(&a.0));
+    }
+    timed.into_iter().map(|(_, job)| job).collect()
+}
+
 fn batch(order: &[Slot]) -> Vec<Job> {
     let mut jobs: Vec<Job> = Vec::new();
     // For each group, the job that still takes riders, and the slowest rider that it takes.
@@ -105,8 +125,42 @@ mod tests {
         assert_eq!(tests_of(&order), [[0], [2], [1], [3]]);
     }
 
+    fn jobs_taking(seconds: &[f64]) -> Vec<Job> {
+        let job = |(test, &seconds)| Job { suite: 0, tests: vec![test], seconds, required: false };
+        seconds.iter().enumerate().map(job).collect()
+    }
+
+    /// When the last worker ends, if each takes the next job once it is free.
+    fn end_of(jobs: &[Job], workers: usize) -> f64 {
+        let mut ends = vec![0.0; workers];
+        jobs.iter()
+            .for_each(|job| *ends.iter_mut().min_by(|a, b| f64::total_cmp(a, b)).unwrap() += job.seconds);
+        ends.into_iter().fold(0.0, f64::max)
+    }
+
+    #[test]
+    fn a_long_job_starts_no_sooner_than_it_must() {
+        let jobs = jobs_taking(&[1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 4.0]);
+        let balanced = balance(jobs.clone(), 2);
+        assert_eq!(balanced.iter().map(|job| job.tests[0]).collect::<Vec<_>>(), [0, 1, 2, 6, 3, 4, 5]);
+        assert_eq!((end_of(&jobs, 2), end_of(&balanced, 2)), (7.0, 5.0));
+        assert_eq!(balance(jobs.clone(), 1), jobs);
+    }
+
     proptest! {
         #![proptest_config(crate::seeded(200))]
+
+        #[test]
+        fn balancing_keeps_every_job_and_the_best_first(
+            seconds in prop::collection::vec(0.0..9.0, 0..30),
+            workers in 1..5usize,
+        ) {
+            let jobs = jobs_taking(&seconds);
+            let mut balanced = balance(jobs.clone(), workers);
+            prop_assert_eq!(balanced.first(), jobs.first());
+            balanced.sort_by_key(|job| job.tests[0]);
+            prop_assert_eq!(balanced, jobs);
+        }
 
         #[test]
         fn each_test_runs_once_with_the_best_first_and_whole_groups_in_one_job(order in arbitrary_slots()) {

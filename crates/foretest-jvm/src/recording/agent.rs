@@ -67,7 +67,7 @@ impl Agent {
     pub const JARS: &[&str] = &["org.ow2.asm:asm:9.9"];
 
     /// Grows whenever records made by an earlier agent should no longer be trusted.
-    pub const VERSION: u32 = 2;
+    pub const VERSION: u32 = 3;
 
     /// Compiles the agent, unless that was done before. `asm` holds the files of [`Self::JARS`].
     pub fn prepare(jdk: &Jdk, asm: &[PathBuf]) -> Result<Self> {

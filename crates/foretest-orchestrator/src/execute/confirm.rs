@@ -170,7 +170,7 @@ impl Execution<'_> {
     }
 
     /// A suite's tests in the groups that are asked for, in the build's order.
-    fn tests_in(&self, suite: usize, is_asked: impl Fn(usize) -> bool) -> Vec<usize> {
+    pub(super) fn tests_in(&self, suite: usize, is_asked: impl Fn(usize) -> bool) -> Vec<usize> {
         let slots = self.plan.slots.iter().filter(|slot| slot.suite == suite && is_asked(slot.group));
         slots
             .map(|slot| slot.test)

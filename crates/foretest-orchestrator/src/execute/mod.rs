@@ -2,6 +2,7 @@
 
 mod batches;
 mod build_tool;
+mod bypassed;
 mod confirm;
 mod recorder;
 mod results;
@@ -13,7 +14,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use foretest_core::{Event, Result};
-use foretest_jvm::Progress;
+use foretest_jvm::{Outcome, Progress};
 use foretest_select::Job;
 use rustc_hash::FxHashMap;
 
@@ -23,6 +24,7 @@ use crate::plan::Plan;
 use crate::run::Run;
 use crate::{Emit, RunOptions};
 pub(crate) use batches::batches;
+use bypassed::Bypassed;
 use recorder::Recorder;
 use results::Results;
 use shared_files::SharedFiles;
@@ -45,6 +47,7 @@ pub(crate) struct Execution<'a> {
     results: Results,
     recorder: Recorder<'a>,
     shared_files: SharedFiles,
+    bypassed: Bypassed,
     /// The tests that failed and have not been run again yet.
     unconfirmed: BTreeSet<usize>,
     /// The jobs that were begun, in order.
@@ -76,6 +79,7 @@ impl<'a> Execution<'a> {
             results: Results::default(),
             recorder: Recorder::new(run, inventory),
             shared_files: SharedFiles::default(),
+            bypassed: Bypassed::default(),
             unconfirmed: BTreeSet::new(),
             begun: Vec::new(),
             left_to_the_build: BTreeSet::new(),
@@ -88,6 +92,7 @@ impl<'a> Execution<'a> {
         self.plan.order.iter().for_each(|slot| selected[slot.test] = true);
         self.run_and_confirm(selected)?;
         self.run_readers()?;
+        self.run_bypassed()?;
         if self.options.verify {
             self.verify()?;
         }
@@ -97,18 +102,23 @@ impl<'a> Execution<'a> {
 
     fn run_and_confirm(&mut self, mut waiting: Vec<bool>) -> Result<()> {
         loop {
-            let stopped_early = self.run_jobs(&waiting);
-            // A failure whose class was cut off has no trace, but must still be remembered.
-            self.recorder.add_unfinished_failures(&self.unconfirmed);
-            self.recorder.flush()?;
-            let stopped_early = stopped_early?;
-            self.run.clock.lap("run");
-            self.confirm()?;
-            if !stopped_early || self.results.any_failed() {
+            let ran = self.run_jobs(&waiting);
+            if !self.end_jobs(ran)? || self.results.any_failed() {
                 return Ok(());
             }
             self.recorder.ended().iter().for_each(|&(test, _)| waiting[test] = false);
         }
+    }
+
+    /// Stores and confirms what some jobs found, and passes on whether `--fail-fast` stopped them.
+    fn end_jobs(&mut self, stopped_early: Result<bool>) -> Result<bool> {
+        // A failure whose class was cut off has no trace, but must still be remembered.
+        self.recorder.add_unfinished_failures(&self.unconfirmed);
+        self.recorder.flush()?;
+        let stopped_early = stopped_early?;
+        self.run.clock.lap("run");
+        self.confirm()?;
+        Ok(stopped_early)
     }
 
     /// Runs the clean tests too, and names each one that fails.
@@ -153,14 +163,14 @@ impl<'a> Execution<'a> {
     fn run_directly(&mut self, jobs: Vec<Job>) -> Result<bool> {
         let workers =
             self.options.jobs.or(self.run.workspace.config.jobs).map(|jobs| usize::from(jobs.get()));
-        let crew = Crew::new(self.inventory, self.jvms, self.run.timeout, jobs);
+        let crew = Crew::new(self.inventory, self.jvms, self.run.timeout, workers, jobs);
         let (mut failed_at, mut failures_seen, mut reorderings) = (None, 0, 0);
         let cancel = self.run.cancel;
-        crew.work(workers, cancel, |reports| {
+        crew.work(cancel, |reports| {
             for report in reports {
                 match report {
                     Report::Begun(job) => self.begun.push(job),
-                    Report::Progress { suite, root, progress } => self.take(suite, root, progress),
+                    Report::Progress { suite, root, progress } => self.take(suite, root, progress)?,
                 }
             }
             self.recorder.flush()?;
@@ -178,7 +188,7 @@ impl<'a> Execution<'a> {
         Ok(failed_at.is_some())
     }
 
-    fn take(&mut self, suite: usize, root: usize, progress: Progress) {
+    fn take(&mut self, suite: usize, root: usize, progress: Progress) -> Result<()> {
         let place = |id: &str| self.places.get(&(suite, id)).copied();
         match progress {
             Progress::Started(id) => {
@@ -195,6 +205,9 @@ impl<'a> Execution<'a> {
                 if let Some(test) = place(&id) {
                     if let Some(trace) = &trace {
                         self.shared_files.finish(test, trace, &self.run.workspace.root);
+                        if outcome == Outcome::Passed && self.holds_back(test, trace)? {
+                            return Ok(());
+                        }
                     }
                     self.recorder.add(
                         test,
@@ -208,6 +221,7 @@ impl<'a> Execution<'a> {
                 }
             }
         }
+        Ok(())
     }
 
     fn must_stop(&self) -> bool {

@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use foretest_core::{Cancel, Error, ErrorKind, Result};
 use foretest_jvm::Progress;
-use foretest_select::Job;
+use foretest_select::{Job, balance};
 use foretest_store::KeepOrder;
 
 use super::batches::batches;
@@ -30,33 +31,43 @@ pub(super) struct Crew<'a> {
     inventory: &'a Inventory,
     jvms: &'a Jvms,
     timeout: Option<Duration>,
+    /// For each suite, how many JVMs may run at once.
+    forks: Vec<usize>,
     queue: Mutex<VecDeque<Job>>,
     /// For each suite, the expected time of all its jobs.
     seconds: Vec<f64>,
+    /// For each suite, whether a worker has taken one of its jobs.
+    begun: Vec<AtomicBool>,
     stop: Cancel,
 }
 
 impl<'a> Crew<'a> {
+    /// `workers` is the number of JVMs at once, in place of the build's own.
     pub(super) fn new(
         inventory: &'a Inventory,
         jvms: &'a Jvms,
         timeout: Option<Duration>,
+        workers: Option<usize>,
         jobs: Vec<Job>,
     ) -> Self {
         let mut seconds = vec![0.0; inventory.suites.len()];
         jobs.iter().for_each(|job| seconds[job.suite] += job.seconds);
-        Self { inventory, jvms, timeout, queue: Mutex::new(jobs.into()), seconds, stop: Cancel::default() }
+        let forks =
+            inventory.suites.iter().map(|suite| workers.unwrap_or(suite.launch.forks).max(1)).collect();
+        let begun = inventory.suites.iter().map(|_| AtomicBool::new(false)).collect();
+        let (queue, stop) = Default::default();
+        let crew = Self { inventory, jvms, timeout, forks, queue, seconds, begun, stop };
+        *crew.queue() = crew.balanced(jobs);
+        crew
     }
 
-    /// Works off the queue with this many JVMs at once, or else with the build's own number.
-    /// `take` gets the reports in bundles, and an empty one now and then.
+    /// Works off the queue. `take` gets the reports in bundles, and an empty one now and then.
     pub(super) fn work(
         &self,
-        workers: Option<usize>,
         cancel: &Cancel,
         mut take: impl FnMut(Vec<Report>) -> Result<()>,
     ) -> Result<()> {
-        let forks = |job: &Job| workers.unwrap_or(self.inventory.suites[job.suite].launch.forks).max(1);
+        let forks = |job: &Job| self.forks[job.suite];
         let count = self.queue().iter().map(forks).max().unwrap_or(0);
         std::thread::scope(|scope| {
             let (sender, reports) = mpsc::channel();
@@ -103,16 +114,25 @@ impl<'a> Crew<'a> {
         if queue.len() > 1 {
             let mut waiting = vec![false; self.inventory.tests.len()];
             queue.iter().flat_map(|job| &job.tests).for_each(|&test| waiting[test] = true);
-            *queue = jobs_for(&waiting).into();
+            *queue = self.balanced(jobs_for(&waiting));
         }
     }
 
+    fn balanced(&self, jobs: Vec<Job>) -> VecDeque<Job> {
+        let workers = jobs.iter().map(|job| self.forks[job.suite]).min().unwrap_or(1);
+        balance(jobs, workers).into()
+    }
+
     fn serve(&self, may_take: impl Fn(&Job) -> bool, reports: &Sender<Report>) -> Result<()> {
-        let mut spent = vec![0.0; self.seconds.len()];
+        // What is left of the sprint in each suite. Only the worker with a suite's best job has one.
+        let mut sprints = vec![0.0; self.seconds.len()];
         while let Some(job) = self.next(&may_take) {
             let index = job.suite;
-            spent[index] += job.seconds;
-            let mut jvm = self.jvm_for(&job, spent[index])?;
+            if !self.begun[index].swap(true, Ordering::Relaxed) {
+                sprints[index] = SPRINT_SECONDS;
+            }
+            sprints[index] -= job.seconds;
+            let mut jvm = self.jvm_for(&job, sprints[index] > 0.0)?;
             let requests = batches(self.inventory, &job.tests, self.timeout);
             let _ = reports.send(Report::Begun(job));
             for (root, batch) in requests {
@@ -135,10 +155,9 @@ impl<'a> Crew<'a> {
         queue.remove(place)
     }
 
-    fn jvm_for(&self, job: &Job, spent: f64) -> Result<Jvm> {
+    fn jvm_for(&self, job: &Job, is_sprint: bool) -> Result<Jvm> {
         let suite = &self.inventory.suites[job.suite];
-        let is_long =
-            suite.is_first_seen || (self.seconds[job.suite] > LONG_RUN_SECONDS && spent > SPRINT_SECONDS);
+        let is_long = suite.is_first_seen || (self.seconds[job.suite] > LONG_RUN_SECONDS && !is_sprint);
         let purpose = if is_long { Purpose::LongRun } else { Purpose::ShortRun };
         // What made a test flaky may be state that a test out of order left behind.
         if job.tests.iter().any(|&test| self.inventory.tests[test].stored.keep_order != KeepOrder::No) {

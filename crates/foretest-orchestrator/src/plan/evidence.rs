@@ -52,6 +52,25 @@ impl Grounds {
         Ok(Self { evidence: Evidence { changes, tests, failures }, changed })
     }
 
+    /// For each test, whether it meets its changes only in state that other tests leave behind.
+    pub(crate) fn heirs(&self) -> Vec<bool> {
+        let Evidence { changes, tests, .. } = &self.evidence;
+        let calls = |test: &Candidate, change: u32| {
+            test.calls.binary_search_by_key(&changes[change as usize].node, |call| call.0).is_ok()
+        };
+        let mut is_called = vec![false; changes.len()];
+        for test in tests {
+            test.changes.iter().for_each(|&change| is_called[change as usize] |= calls(test, change));
+        }
+        let is_heir = |test: &Candidate| {
+            let is_inherited = |&change: &u32| is_called[change as usize] && !calls(test, change);
+            test.standing == Standing::Pending
+                && !test.changes.is_empty()
+                && test.changes.iter().all(is_inherited)
+        };
+        tests.iter().map(is_heir).collect()
+    }
+
     /// The store counts calls and pairs of calls side by side, and a strategy compares only one kind.
     pub(crate) fn keep_calls(mut self, store: &Store, of_pairs: bool) -> Result<Self> {
         let pairs = store.call_pair_ids()?;

@@ -36,6 +36,8 @@ pub(crate) struct Plan {
     /// The network of `bn`, under that strategy.
     pub(crate) classes: Option<ClassRanking>,
     ranker: Ranker,
+    /// See [`Grounds::heirs`].
+    heirs: Vec<bool>,
 }
 
 impl Plan {
@@ -70,6 +72,7 @@ impl Plan {
             elsewhere: FxHashSet::default(),
             allowed,
             slots,
+            heirs: grounds.heirs(),
             grounds,
             classes,
             ranker,
@@ -137,7 +140,9 @@ impl Plan {
             match test.stored.seconds {
                 _ if test.stored.known => (3, 0),
                 None if !test.is_new => (1, slot.test),
-                _ if test.is_pending() || self.strategy != Strategy::Risk => (0, 0),
+                _ if self.strategy != Strategy::Risk => (0, 0),
+                // State that a change spoils is only there once the tests that build it have run.
+                _ if test.is_pending() => (0, self.heirs[slot.test].into()),
                 _ => (2, 0),
             }
         });

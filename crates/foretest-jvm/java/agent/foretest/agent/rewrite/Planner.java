@@ -13,7 +13,8 @@ import org.objectweb.asm.Opcodes;
 
 /**
  * Decides which methods get a region. One needs it if it may do work that a later test is spared:
- * it writes static state, or it looks at some state, takes a decision, and then fills that state.
+ * it writes static state, or it looks at some state, takes a decision, and then fills that state,
+ * or it replaces a field's object with one that it worked out from the old one.
  */
 final class Planner {
   /** How far to follow calls within the class, in search of a getter's or a setter's field. */
@@ -82,7 +83,7 @@ final class Planner {
       if (isInitialiser && write.state.owner.equals(owner.name)) {
         continue;
       }
-      boolean isFill = consults(method, write.state, write.step);
+      boolean isFill = consults(method, write.state, write.step) || updates(method, write);
       if (isFill) {
         fill(write.state, write.step);
       } else if (write.state.isStatic) {
@@ -118,6 +119,14 @@ final class Planner {
   private void fill(State state, int step) {
     consulted.add(state);
     lastWrite = Math.max(lastWrite, step);
+  }
+
+  /** As in {@code names = names.with(name)}. A static field's writers count in any case. */
+  private static boolean updates(MethodSurvey method, Write write) {
+    Integer read = method.reads.get(write.state);
+    boolean isWorkedOut = write.value != Origins.CONSTANT && write.value != Origins.PARAMETER;
+    boolean holdsObject = !write.state.isStatic && write.state.descriptor.length() > 1;
+    return write.assigns && holdsObject && isWorkedOut && read != null && read < write.step;
   }
 
   /** Whether the method reads the state and then takes a decision, before that step. */
