@@ -13,6 +13,7 @@ mod gradle;
 mod hook;
 mod jdks;
 mod kills;
+mod lending;
 mod limits;
 mod machine;
 mod make;

@@ -13,8 +13,12 @@ use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::listing::{files_under, is_absence};
+
 /// A file this fresh could be written again within one tick of the file system's clock.
 const SETTLING_SECONDS: u64 = 2;
+/// Looking at fewer files than this costs less than handing them to another thread.
+pub(crate) const FILES_A_TASK: usize = 64;
 
 /// A cache of content fingerprints that is kept between runs.
 #[derive(Debug)]
@@ -41,22 +45,14 @@ impl FileHashes {
 
     /// Every file under `folder` with its `/`-separated path from there, sorted by that path.
     pub fn hash_tree(&self, folder: &Path) -> io::Result<Vec<(String, Fingerprint)>> {
-        let mut files = Vec::new();
-        for entry in walkdir::WalkDir::new(folder).follow_links(true) {
-            match entry {
-                Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
-                Err(error) if error.io_error().is_some_and(|cause| !is_absence(cause)) => {
-                    return Err(error.into());
-                }
-                _ => {}
-            }
-        }
-        let mut hashed = files
-            .par_iter()
-            .map(|path| Ok((relative_name(folder, path), self.hash(path)?)))
+        let with_hash = |name: String| self.hash(&folder.join(&name)).map(|hash| (name, hash));
+        let names = files_under(folder, usize::MAX, |_| false)?;
+        let mut hashed = names
+            .into_par_iter()
+            .with_min_len(FILES_A_TASK)
+            .map(with_hash)
             .collect::<io::Result<Vec<_>>>()?;
         hashed.retain(|(_, fingerprint)| *fingerprint != Fingerprint::ABSENT);
-        hashed.sort_unstable();
         Ok(hashed)
     }
 
@@ -125,10 +121,6 @@ pub fn write_cache<T: Serialize>(path: &Path, value: &T) -> io::Result<()> {
     file.write_all(&content)?;
     file.persist(path)?;
     Ok(())
-}
-
-fn is_absence(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
 /// Metadata that changes whenever a file's content does.

@@ -9,6 +9,18 @@ const OLDEST_VERSION: u32 = 8;
 const INSTALL: &str = "install a JDK (such as `apt install default-jdk` or `brew install openjdk`), \
                        then point JAVA_HOME at it or put its bin folder on PATH";
 
+/// The JVM reads these as it starts, for more arguments, its time zone and its locale.
+pub(crate) const READ_BY_THE_JVM: [&str; 8] = [
+    "JAVA_TOOL_OPTIONS",
+    "JDK_JAVA_OPTIONS",
+    "_JAVA_OPTIONS",
+    "TZ",
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+    "LC_MESSAGES",
+];
+
 /// A Java installation that has a compiler.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Jdk {

@@ -6,6 +6,7 @@ mod files;
 mod java_side;
 mod jdk;
 mod launch;
+mod listing;
 pub mod platform;
 mod recording;
 mod run;

@@ -64,13 +64,19 @@ impl Workspace {
         BuildOptions {
             root: self.root.clone(),
             work_dir: self.work_dir().join("build"),
+            shared_dir: self.state_dir.clone(),
             build_args: self.config.build_args.clone(),
             force_build_tool: self.config.launch == Some(LaunchMode::BuildTool),
             integration_tests: self.config.integration_tests.clone(),
         }
     }
 
-    /// Waits until no other run uses this working tree's classes. The lock ends with the file.
+    /// Waits until no other run uses this working tree's classes, and says so if it has to.
+    pub fn wait_until_free(&self, cancel: &Cancel, emit: Emit<'_>) -> Result<()> {
+        self.lock(cancel, emit).map(drop)
+    }
+
+    /// Keeps other runs from this working tree's classes, for as long as the file is open.
     pub(crate) fn lock(&self, cancel: &Cancel, emit: Emit<'_>) -> Result<std::fs::File> {
         create_private_dir(&self.work_dir())?;
         let file = fs_err::File::create(self.work_dir().join("lock"))?.into_file();

@@ -4,6 +4,7 @@ mod cli;
 mod commands;
 mod context;
 mod flags;
+mod lending;
 mod panic;
 mod previous;
 #[cfg(test)]

@@ -6,6 +6,8 @@ use foretest_core::{Error, Result};
 use regex::RegexSet;
 use serde::{Deserialize, Serialize};
 
+use crate::listing::files_under;
+
 /// What both tools leave out unless told otherwise: the files of editors and version control.
 pub(super) const DEFAULT_EXCLUDES: &[&str] = &[
     "**/*~",
@@ -40,47 +42,23 @@ impl FileSet {
     /// The `/`-separated paths from the folder, sorted.
     pub(super) fn names(&self) -> Result<Vec<String>> {
         let (includes, excludes) = (Patterns::new(&self.includes)?, Patterns::new(&self.excludes)?);
-        let mut names = Vec::new();
         // A set such as `LICENSE` in the project's root must not cost a walk of the whole project.
         let depth = |pattern: &String| {
             let is_open =
                 pattern.contains("**") || pattern.ends_with(['/', '\\']) || pattern.starts_with('%');
             if is_open { usize::MAX } else { pattern.split(['/', '\\']).count() }
         };
-        let walk = walkdir::WalkDir::new(&self.dir).min_depth(1).follow_links(true);
-        let mut walk =
-            walk.max_depth(self.includes.iter().map(depth).max().unwrap_or(usize::MAX)).into_iter();
+        let depth = self.includes.iter().map(depth).max().unwrap_or(usize::MAX);
         let whole_folders = self.excludes.iter().filter(|pattern| pattern.ends_with("/**")).cloned();
         let whole_folders = Patterns::new(&whole_folders.collect::<Vec<_>>())?;
-        while let Some(entry) = walk.next() {
-            let entry = match entry {
-                Ok(entry) => entry,
-                Err(error) if is_harmless(&error) => continue,
-                Err(error) => return Err(std::io::Error::from(error).into()),
-            };
-            let name = crate::relative_name(&self.dir, entry.path());
-            if entry.file_type().is_dir() && whole_folders.matches(&name) {
-                walk.skip_current_dir();
-            } else if entry.file_type().is_file()
-                && (self.includes.is_empty() || includes.matches(&name))
-                && !excludes.matches(&name)
-            {
-                names.push(name);
-            }
-        }
-        names.sort_unstable();
+        let mut names = files_under(&self.dir, depth, |folder| whole_folders.matches(folder))?;
+        names.retain(|name| (self.includes.is_empty() || includes.matches(name)) && !excludes.matches(name));
         Ok(names)
     }
 
     pub(super) fn paths(&self) -> Result<Vec<PathBuf>> {
         Ok(self.names()?.iter().map(|name| join(&self.dir, name)).collect())
     }
-}
-
-/// A link that dangles or loops, or a file that went away during the walk.
-fn is_harmless(error: &walkdir::Error) -> bool {
-    use std::io::ErrorKind::{NotADirectory, NotFound};
-    error.io_error().is_none_or(|cause| matches!(cause.kind(), NotFound | NotADirectory))
 }
 
 /// Joins a `/`-separated name, with this system's separator.
@@ -92,7 +70,7 @@ pub(super) fn join(dir: &Path, name: &str) -> PathBuf {
 pub(super) struct Patterns(Vec<Pattern>);
 
 enum Pattern {
-    Ant(Vec<Vec<char>>),
+    Ant(Vec<String>),
     Regex(RegexSet),
 }
 
@@ -110,7 +88,7 @@ impl Patterns {
             if pattern.ends_with('/') {
                 pattern.push_str("**");
             }
-            Ok(Pattern::Ant(segments(&pattern)))
+            Ok(Pattern::Ant(segments(&pattern).map(String::from).collect()))
         };
         Ok(Self(patterns.iter().map(parse).collect::<Result<_>>()?))
     }
@@ -119,29 +97,37 @@ impl Patterns {
         if self.0.is_empty() {
             return false;
         }
-        let path = segments(name);
-        let segment_fits = |pattern: &Vec<char>, segment: &Vec<char>| {
-            wildcard_match(pattern, segment, |&c| c == '*', |&wanted, &c| wanted == '?' || wanted == c)
-        };
+        let path: Vec<&str> = segments(name).collect();
         self.0.iter().any(|pattern| match pattern {
             Pattern::Regex(regex) => regex.is_match(name),
-            Pattern::Ant(pattern) => {
-                wildcard_match(pattern, &path, |segment| segment[..] == ['*', '*'], segment_fits)
-            }
+            Pattern::Ant(pattern) => wildcard_match(
+                pattern,
+                &path,
+                |segment| segment == "**",
+                |wanted, segment| segment_fits(wanted, segment),
+            ),
         })
     }
 }
 
-fn segments(path: &str) -> Vec<Vec<char>> {
-    path.split('/').filter(|segment| !segment.is_empty()).map(|segment| segment.chars().collect()).collect()
+fn segments(path: &str) -> impl Iterator<Item = &str> {
+    path.split('/').filter(|segment| !segment.is_empty())
+}
+
+fn segment_fits(pattern: &str, segment: &str) -> bool {
+    if pattern.contains('?') {
+        let [pattern, segment] = [pattern, segment].map(|text| text.chars().collect::<Vec<_>>());
+        return wildcard_match(&pattern, &segment, |&c| c == '*', |&wanted, &c| wanted == '?' || wanted == c);
+    }
+    wildcard_match(pattern.as_bytes(), segment.as_bytes(), |&byte| byte == b'*', u8::eq)
 }
 
 /// Matches directly: compiling a regular expression for each set would cost more than a whole idle run.
-fn wildcard_match<T>(
-    pattern: &[T],
+fn wildcard_match<P, T>(
+    pattern: &[P],
     items: &[T],
-    is_star: impl Fn(&T) -> bool,
-    fits: impl Fn(&T, &T) -> bool,
+    is_star: impl Fn(&P) -> bool,
+    fits: impl Fn(&P, &T) -> bool,
 ) -> bool {
     let (mut at, mut item, mut last_star) = (0, 0, None);
     while item < items.len() {
@@ -173,6 +159,7 @@ mod tests {
             ("a/", "a/b/c", true),
             ("a/**/c/*", "a/c/c/d", true),
             ("a\\?.txt", "a/b.txt", true),
+            ("?.txt", "é.txt", true),
             ("**/*$*", "a/B$C.class", true),
             ("**/[a].txt", "a.txt", false),
             ("%regex[.*(Cat|Dog).*]", "a/CatTest.class", true),

@@ -77,13 +77,15 @@ impl Kept {
     }
 
     /// An input that is no longer what the build tool saw.
-    pub(super) fn stale_input(&self, hashes: &FileHashes) -> Result<Option<&Watched>> {
-        for (input, state) in self.inputs() {
-            if !state.is_settled || input.fingerprint(hashes)? != state.fingerprint {
-                return Ok(Some(input));
-            }
-        }
-        Ok(None)
+    pub(super) fn stale_input<'a>(&'a self, hashes: &FileHashes) -> Result<Option<&'a Watched>> {
+        let stale =
+            |(input, state): (&'a Watched, &State)| match state.is_settled.then(|| input.fingerprint(hashes))
+            {
+                Some(Ok(now)) if now == state.fingerprint => None,
+                Some(Err(error)) => Some(Err(error)),
+                _ => Some(Ok(input)),
+            };
+        self.capture.watched.par_iter().zip(&self.states).find_map_first(stale).transpose()
     }
 
     fn inputs(&self) -> impl Iterator<Item = (&Watched, &State)> {

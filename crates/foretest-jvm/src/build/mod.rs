@@ -22,6 +22,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use foretest_core::{Cancel, Event, Fingerprint, Result};
+use rayon::prelude::*;
 
 use crate::platform::create_private_dir;
 use crate::{Build, FileHashes, Jdk, Launch, read_cache, write_cache};
@@ -40,6 +41,8 @@ pub struct BuildOptions {
     pub root: PathBuf,
     /// A private folder, one for each working tree. The caller holds its lock.
     pub work_dir: PathBuf,
+    /// A folder that names the project: builders with the same one lend each other a warm compiler.
+    pub shared_dir: PathBuf,
     /// Arguments for the build tool.
     pub build_args: Vec<String>,
     /// Whether every suite runs inside the build tool.
@@ -117,18 +120,17 @@ impl Builder {
         })
     }
 
-    /// Lets the compiler's JVM outlive a build.
+    /// Lets the compiler's JVM outlive a build, and other builders borrow it.
     pub fn keep_warm(&mut self) {
         self.compiler.keep_warm();
     }
 
-    /// The launches of the kept capture if it is still valid, so that a JVM can start beside the compiler.
+    /// The launches of the kept capture, so that a JVM can start beside the compiler.
     ///
-    /// They have no `test_classes` yet.
+    /// They have no `test_classes` yet, and a build that asks the build tool again may replace them.
     pub fn last_launches(&self) -> Vec<Launch> {
-        let valid = self.kept.iter().filter(|kept| matches!(kept.stale_input(&self.hashes), Ok(None)));
-        let suites = valid.flat_map(|kept| &kept.capture.suites).filter(|suite| suite.can_start_early());
-        suites.map(|suite| suite.launch(&self.options)).collect()
+        let suites = self.kept.iter().flat_map(|kept| &kept.capture.suites);
+        suites.filter(|suite| suite.can_start_early()).map(|suite| suite.launch(&self.options)).collect()
     }
 
     /// Brings every module up to date. With no change it starts no process.
@@ -217,17 +219,17 @@ impl Builder {
     }
 
     fn describe(&self, capture: &Capture, compiled: Compiled) -> Result<Build> {
-        let mut launches = Vec::new();
-        for suite in &capture.suites {
+        let launches = capture.suites.par_iter().map(|suite| {
             let mut launch = suite.launch(&self.options);
             if launch.outputs.iter().all(|output| !compiled.broken.contains(&output.path)) {
                 launch.test_classes = suite.test_classes(&self.hashes)?;
-                if !launch.test_classes.is_empty() {
-                    suite.create_folders()?;
-                    launches.push(launch);
-                }
             }
-        }
+            if launch.test_classes.is_empty() {
+                return Ok(None);
+            }
+            suite.create_folders().map(|()| Some(launch))
+        });
+        let launches = launches.filter_map(Result::transpose).collect::<Result<_>>()?;
         Ok(Build {
             modules: capture.modules.clone(),
             launches,

@@ -48,7 +48,8 @@ impl Watched {
         let known: Vec<_> = known
             .map(|(root, files)| format!("{}/{files}", crate::relative_name(&others.dir, root)))
             .collect();
-        others.excludes.extend(known.into_iter().chain(["site/**".into(), "changes/**".into()]));
+        // First, since nearly every file fits one of these.
+        others.excludes.splice(0..0, known.into_iter().chain(["site/**".into(), "changes/**".into()]));
         Self::Files(others)
     }
 

@@ -1,5 +1,6 @@
-//! Child processes that never outlive foretest, and folders closed to other users.
+//! Child processes that never outlive foretest, and folders and sockets closed to other users.
 
+mod line;
 #[cfg(unix)]
 mod strays;
 #[cfg_attr(unix, path = "unix.rs")]
@@ -12,6 +13,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use foretest_core::{Cancel, Result};
+pub use line::{Line, Listener};
 pub(crate) use system::Rendezvous;
 
 /// How often a long wait looks at its [`Cancel`].

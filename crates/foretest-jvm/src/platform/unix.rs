@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::net::UnixListener;
+pub(super) use std::os::unix::net::UnixStream as Stream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -74,6 +76,14 @@ pub(super) fn create_private_dir(path: &Path) -> io::Result<()> {
 
 pub(super) fn make_private(builder: &mut tempfile::Builder<'_, '_>) {
     builder.permissions(std::fs::Permissions::from_mode(OWNER_ONLY));
+}
+
+pub(super) fn listen(address: &Path) -> io::Result<UnixListener> {
+    UnixListener::bind(address)
+}
+
+pub(super) fn connect(address: &Path) -> io::Result<Stream> {
+    Stream::connect(address)
 }
 
 /// Where a JVM connects to foretest: two named pipes in a private folder. They need no network.

@@ -54,6 +54,17 @@ pub(super) fn create_private_dir(path: &Path) -> io::Result<()> {
 
 pub(super) fn make_private(_builder: &mut tempfile::Builder<'_, '_>) {}
 
+/// The standard library has no private socket here, so there are no lines between processes.
+pub(super) type Stream = TcpStream;
+
+pub(super) fn listen(_address: &Path) -> io::Result<TcpListener> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub(super) fn connect(_address: &Path) -> io::Result<Stream> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
 /// Where a JVM connects to foretest: a loopback socket, whose key lies in a private folder.
 #[derive(Debug)]
 pub(crate) struct Rendezvous {

@@ -8,20 +8,9 @@ use foretest_core::{Fingerprint, Input};
 use super::graph::{Graph, Key, NodeId, Role};
 use super::untracked::Untracked;
 use super::wire::{Fact, Kind, Package};
+use crate::jdk::READ_BY_THE_JVM;
 
 const INITIALISER: &str = "<clinit>()V";
-
-/// The JVM reads these before the agent starts, for more arguments, its time zone and its locale.
-const READ_BY_THE_JVM: [&str; 8] = [
-    "JAVA_TOOL_OPTIONS",
-    "JDK_JAVA_OPTIONS",
-    "_JAVA_OPTIONS",
-    "TZ",
-    "LANG",
-    "LC_ALL",
-    "LC_CTYPE",
-    "LC_MESSAGES",
-];
 
 pub(super) struct Meaning {
     pub(super) graph: Graph,

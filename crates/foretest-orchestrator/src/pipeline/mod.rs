@@ -180,10 +180,14 @@ impl Pipeline {
         let likely = if will_run { self.likely_launches(cancel) } else { Vec::new() };
         let mut idle_store = Some(store);
         let (build, records) = std::thread::scope(|scope| {
-            let mut reading = None;
+            let (mut reading, mut likely) = (None, likely.as_slice());
             let build = self.builder.build(cancel, &mut |event| {
                 // A step means that there is something to compile, so tests are likely to follow.
                 let Event::Step { module, .. } = &event else { return emit(event) };
+                if module.is_none() {
+                    // The build tool is at work, and may change the launches.
+                    likely = &[];
+                }
                 let launch = likely.iter().min_by_key(|launch| Some(&launch.suite.module) != module.as_ref());
                 emit(event);
                 let Some((launch, store)) = launch.zip(idle_store.take()) else { return };

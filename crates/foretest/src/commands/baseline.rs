@@ -2,10 +2,10 @@
 
 use clap::Args;
 use foretest_core::{Event, Result, exit_code};
-use foretest_orchestrator::RunOptions;
+use foretest_orchestrator::{Pipeline, RunOptions};
 use foretest_report::{TerminalOptions, counted};
 
-use crate::commands::run::run_with;
+use crate::commands::run::report_run;
 use crate::context::Context;
 use crate::flags::BuildFlags;
 
@@ -25,13 +25,10 @@ pub(crate) struct BaselineArgs {
 pub(crate) fn baseline(args: &BaselineArgs, context: &Context) -> Result<u8> {
     if !args.clear {
         let options = RunOptions { mark_known: true, ..RunOptions::default() };
-        return run_with(
-            vec![context.reporter(TerminalOptions::detect())],
-            &options,
-            &args.build,
-            false,
-            context,
-        );
+        let reporters = vec![context.reporter(TerminalOptions::detect())];
+        return report_run(&args.build, reporters, false, context, |workspace, emit| {
+            Ok(Pipeline::open(workspace)?.run(&options, &context.cancel, emit))
+        });
     }
     let store = context.workspace(&[])?.store(&mut |event| context.show(&event))?;
     let writer = store.writer()?;

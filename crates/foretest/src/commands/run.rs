@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use clap::Args;
 use foretest_core::event::Summary;
 use foretest_core::{Event, Result, exit_code};
-use foretest_orchestrator::{Pipeline, RunOptions};
+use foretest_orchestrator::{Emit, Pipeline, RunOptions, Workspace};
 use foretest_report::{Github, JunitFile, Reporter, Terminal, TerminalOptions};
 
 use crate::cli::Format;
 use crate::context::Context;
 use crate::flags::{BuildFlags, RunningFlags, SelectionFlags};
+use crate::lending;
 use crate::previous::PreviousFlags;
 
 /// Build, and run the tests at risk, riskiest first
@@ -39,49 +40,46 @@ pub(crate) struct RunArgs {
     build: BuildFlags,
 }
 
+impl RunArgs {
+    pub(crate) fn options(&self) -> RunOptions {
+        RunOptions {
+            fail_on_pending: self.fail_on_pending,
+            verify: self.verify,
+            ..self.running.options(&self.selection)
+        }
+    }
+}
+
 pub(crate) fn run(args: &RunArgs, context: &Context) -> Result<u8> {
-    let mut options = RunOptions {
-        fail_on_pending: args.fail_on_pending,
-        verify: args.verify,
-        ..args.running.options(&args.selection)
-    };
     let mut reporters =
         vec![context.reporter(TerminalOptions { timings: args.timings, ..TerminalOptions::detect() })];
     if let Some(path) = &args.junit {
         reporters.push(Box::new(JunitFile::new(context.path(path))));
     }
-    let _previous = match args.previous.open(context) {
-        Ok(previous) => {
-            options.selection.previous.clone_from(&previous.folder);
-            previous
+    report_run(&args.build, reporters, args.timings, context, |workspace, emit| {
+        let (mut options, previous) = (args.options(), args.previous.open(context)?);
+        options.selection.previous.clone_from(&previous.folder);
+        // The log of a borrowed run would be the watcher's.
+        if previous.folder.is_none()
+            && !tracing::enabled!(tracing::Level::DEBUG)
+            && let Some(summary) = lending::borrow(&workspace, &context.cancel, emit)
+        {
+            return Ok(summary);
         }
-        Err(error) => return run_pipeline(Err(error), reporters, &options, args.timings, context),
-    };
-    run_with(reporters, &options, &args.build, args.timings, context)
+        Ok(Pipeline::open(workspace)?.run(&options, &context.cancel, emit))
+    })
 }
 
-/// Runs the pipeline once. Whatever goes wrong, the reporters get a summary last.
-pub(crate) fn run_with(
-    reporters: Vec<Box<dyn Reporter>>,
-    options: &RunOptions,
+/// Shows the events of one run. Whatever goes wrong, the reporters get a summary last.
+pub(crate) fn report_run(
     build: &BuildFlags,
-    timings: bool,
-    context: &Context,
-) -> Result<u8> {
-    let pipeline = context.workspace(&build.build_args).and_then(Pipeline::open);
-    run_pipeline(pipeline, reporters, options, timings, context)
-}
-
-fn run_pipeline(
-    pipeline: Result<Pipeline>,
     mut reporters: Vec<Box<dyn Reporter>>,
-    options: &RunOptions,
     timings: bool,
     context: &Context,
+    run: impl FnOnce(Workspace, Emit<'_>) -> Result<Summary>,
 ) -> Result<u8> {
-    if let Some(github) =
-        pipeline.as_ref().ok().and_then(|open| Github::from_environment(&open.workspace().root))
-    {
+    let workspace = context.workspace(&build.build_args);
+    if let Some(github) = workspace.as_ref().ok().and_then(|open| Github::from_environment(&open.root)) {
         reporters.push(Box::new(github));
     }
     let mut trouble = Ok(());
@@ -95,8 +93,8 @@ fn run_pipeline(
             trouble = Err(error);
         }
     };
-    let summary = match pipeline {
-        Ok(mut pipeline) => pipeline.run(options, &context.cancel, &mut emit),
+    let summary = match workspace.and_then(|workspace| run(workspace, &mut emit)) {
+        Ok(summary) => summary,
         Err(error) => {
             let mut summary = Summary::default();
             summary.end_with(error.kind);

@@ -2,21 +2,26 @@
 
 mod api;
 mod copies;
+mod loan;
 pub(super) mod mirror;
 mod rounds;
 mod service;
+mod services;
 mod state;
+mod survey;
 mod unit;
 
 use std::path::PathBuf;
 
 use foretest_core::{Cancel, Error, ErrorKind, Event, Result};
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::BuildOptions;
 use super::capture::Unit;
 use crate::FileHashes;
-use service::Services;
+use services::Services;
+use survey::Survey;
 use unit::{Update, Updated};
 
 /// Keeps class folders in step with their sources.
@@ -41,7 +46,7 @@ impl Compiler {
     }
 
     pub(super) fn keep_warm(&mut self) {
-        self.services.stay_warm = true;
+        self.services.keep_warm();
     }
 
     /// Ends the compiler's JVMs, which hold the jars open as they were.
@@ -57,11 +62,7 @@ impl Compiler {
         emit: &mut dyn FnMut(Event),
     ) -> Result<Compiled> {
         let compiled = self.update_each(units, hashes, cancel, emit);
-        if !self.services.stay_warm {
-            self.services.finish(cancel);
-        } else if compiled.is_ok() {
-            self.services.warm_up(units);
-        }
+        self.services.end_build(if compiled.is_ok() { units } else { &[] }, cancel);
         compiled
     }
 
@@ -74,7 +75,8 @@ impl Compiler {
     ) -> Result<Compiled> {
         let mut compiled = Compiled::default();
         let mut updated: Vec<Option<Updated>> = Vec::new();
-        for unit in units {
+        let surveys: Vec<_> = units.par_iter().map(|unit| Survey::of(unit, hashes)).collect();
+        for (unit, survey) in units.iter().zip(surveys) {
             cancel.check()?;
             let upstream: Option<Vec<_>> =
                 unit.upstream.iter().map(|&index| updated[index].as_ref()).collect();
@@ -86,7 +88,7 @@ impl Compiler {
             }
             let services = &mut self.services;
             let result = upstream.map(|upstream| {
-                Update { unit, upstream, options: &self.options, hashes, services, cancel, emit }.run()
+                Update { unit, upstream, options: &self.options, hashes, services, cancel, emit }.run(survey?)
             });
             let result = match result.transpose() {
                 Err(error) if error.kind == ErrorKind::Build => {

@@ -1,19 +1,20 @@
-//! JVMs that run javac on request.
+//! A JVM that runs javac on request.
 
 use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use foretest_core::{Cancel, Error, Fingerprint, Result};
+use serde::{Deserialize, Serialize};
 
-use super::rounds::command_line;
 use crate::Jdk;
-use crate::build::capture::{Javac, Unit};
+use crate::build::capture::Javac;
 use crate::build::{BuildOptions, remove, text};
 use crate::java_side::{JavaPart, java_files};
+use crate::jdk::READ_BY_THE_JVM;
 use crate::platform::{POLL, ProcessGroup};
 
 const SERVICE: JavaPart = JavaPart {
@@ -28,18 +29,12 @@ const SERVICE: JavaPart = JavaPart {
     ),
 };
 const MARK: &[u8] = b"foretest-answer\n";
-/// A cancelled compile gets this long to end by itself, which saves a warm JVM.
-const GRACE: Duration = Duration::from_millis(400);
-/// Different sources reach more of javac than one does again and again.
-const WARM_UP_SOURCES: usize = 10;
-/// An edit waits for the warm-up, so that takes no large source.
-const WARM_UP_BYTES: u64 = 40_000;
 /// The packages that javac plugins such as Error Prone reach into.
-const JAVAC_PACKAGES: [&str; 10] =
-    ["api", "code", "comp", "file", "jvm", "main", "model", "parser", "processing", "tree"];
+const JAVAC_PACKAGES: [&str; 11] =
+    ["api", "code", "comp", "file", "jvm", "main", "model", "parser", "processing", "tree", "util"];
 
 /// What one run of javac did.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Answer {
     /// The compiler's messages, if it failed.
     pub(super) failure: Option<String>,
@@ -47,102 +42,28 @@ pub(super) struct Answer {
     pub(super) outputs: Vec<(PathBuf, PathBuf)>,
     /// The top-level classes that processors generated from, or `*`.
     pub(super) origins: Vec<String>,
+    /// Whether a lent compiler did nothing, because there are processors.
+    pub(super) is_declined: bool,
 }
 
-/// One JVM for each JDK in use.
-pub(super) struct Services {
-    pub(super) stay_warm: bool,
-    root: PathBuf,
-    work_dir: PathBuf,
-    running: Vec<Service>,
-}
-
-impl Services {
-    pub(super) fn new(options: &BuildOptions) -> Self {
-        Self {
-            stay_warm: false,
-            root: options.root.clone(),
-            work_dir: options.work_dir.clone(),
-            running: Vec::new(),
-        }
-    }
-
-    pub(super) fn compile(
-        &mut self,
-        javac: &Javac,
-        options: &[String],
-        sources: &BTreeSet<PathBuf>,
-        cancel: &Cancel,
-    ) -> Result<Answer> {
-        let mut service = self.take(javac)?;
-        service.send(options, sources);
-        let words = service.last_answer(cancel, if self.stay_warm { GRACE } else { Duration::ZERO })?;
-        self.running.push(service);
-        let mut answer = Answer::default();
-        let mut words = words.into_iter();
+impl Answer {
+    fn of(words: Vec<String>) -> Self {
+        let (mut answer, mut words) = (Self::default(), words.into_iter());
         while let (Some(kind), Some(value)) = (words.next(), words.next()) {
             match kind.as_str() {
                 "output" => answer.outputs.push((value.into(), words.next().unwrap_or_default().into())),
                 "origin" => answer.origins.push(value),
+                "declined" => answer.is_declined = true,
                 _ => answer.failure = Some(value),
             }
         }
-        Ok(answer)
-    }
-
-    /// Has a new JVM compile some real sources into a scratch folder, so that the first edit finds it warm.
-    pub(super) fn warm_up(&mut self, units: &[Unit]) {
-        let suits = |path: &PathBuf| {
-            !text(path).ends_with("-info.java")
-                && path.metadata().is_ok_and(|file| file.len() <= WARM_UP_BYTES)
-        };
-        let mut candidates = units.iter().filter(|_| self.running.is_empty()).filter_map(|unit| {
-            let javac = unit.javac.as_ref()?;
-            let sources = javac.sources.iter().filter_map(|set| set.paths().ok()).flatten();
-            let sources: Vec<_> = sources.filter(suits).take(WARM_UP_SOURCES).collect();
-            (!sources.is_empty()).then_some((unit, javac, sources))
-        });
-        let Some((unit, javac, sources)) = candidates.next() else { return };
-        let scratch = self.work_dir.join("warm-up");
-        if let (Ok(()), Ok(mut service)) = (fs_err::create_dir_all(&scratch), self.take(javac)) {
-            let options = command_line(javac, &unit.output, &scratch, &scratch);
-            sources.into_iter().for_each(|source| service.send(&options, &BTreeSet::from([source])));
-            self.running.push(service);
-        }
-    }
-
-    /// Ends the JVMs, and lets one that is the first of its JDK leave a class archive for the next.
-    pub(super) fn finish(&mut self, cancel: &Cancel) {
-        self.running.drain(..).for_each(|service| service.finish(cancel));
-    }
-
-    pub(super) fn stop(&mut self) {
-        self.running.clear();
-    }
-
-    fn take(&mut self, javac: &Javac) -> Result<Service> {
-        let mut args = javac.jvm_args.clone();
-        if javac.options.iter().any(|option| option.starts_with("-Xplugin"))
-            && Jdk::of(&javac.java)?.version > 8
-        {
-            args.extend(
-                JAVAC_PACKAGES
-                    .iter()
-                    .chain(&["util"])
-                    .map(|name| format!("--add-opens=jdk.compiler/com.sun.tools.javac.{name}=ALL-UNNAMED")),
-            );
-        }
-        self.running.retain_mut(|service| matches!(service.child.try_wait(), Ok(None)));
-        match self.running.iter().position(|service| service.java == javac.java && service.args == args) {
-            Some(index) => Ok(self.running.swap_remove(index)),
-            None => Service::start(&javac.java, args, self),
-        }
+        answer
     }
 }
 
-struct Service {
-    java: PathBuf,
-    args: Vec<String>,
+pub(super) struct Service {
+    /// See [`Service::kind_for`].
+    pub(super) kind: Fingerprint,
     group: ProcessGroup,
     child: Child,
     requests: Option<ChildStdin>,
@@ -154,7 +75,14 @@ struct Service {
 }
 
 impl Service {
-    fn start(java: &Path, args: Vec<String>, services: &Services) -> Result<Self> {
+    /// JVMs of one kind compile alike, whichever process started them.
+    pub(super) fn kind_for(javac: &Javac) -> Result<Fingerprint> {
+        let variables = READ_BY_THE_JVM.map(std::env::var_os);
+        Ok(Fingerprint::of(format!("{:?}", (SERVICE, &javac.java, jvm_args(javac)?, variables))))
+    }
+
+    pub(super) fn start(javac: &Javac, build: &BuildOptions, stays_warm: bool) -> Result<Self> {
+        let (java, args) = (&javac.java, jvm_args(javac)?);
         let jdk = Jdk::of(java)?;
         let jar = SERVICE.jar(&jdk, &[], &[])?;
         let mut command = Command::new(java);
@@ -170,12 +98,12 @@ impl Service {
         let mut new_archive = None;
         if archive.is_file() {
             command.arg(format!("-XX:SharedArchiveFile={}", text(&archive)));
-        } else if jdk.version >= 17 && args.is_empty() && !services.stay_warm && has_base_archive(&jdk) {
+        } else if jdk.version >= 17 && args.is_empty() && !stays_warm && has_base_archive(&jdk) {
             let partial = archive.with_extension(format!("{}.part", std::process::id()));
             command.arg(format!("-XX:ArchiveClassesAtExit={}", text(&partial)));
             new_archive = Some((partial, archive));
         }
-        let log = services.work_dir.join("compiler.log");
+        let log = build.work_dir.join("compiler.log");
         let class_path = [jar]
             .into_iter()
             .chain(Some(jdk.home.join("lib/tools.jar")).filter(|tools| tools.is_file()))
@@ -185,7 +113,7 @@ impl Service {
             .arg("-cp")
             .arg(crate::build::path_list(&class_path))
             .arg("foretest.compiler.Service");
-        command.current_dir(&services.root).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.current_dir(&build.root).stdin(Stdio::piped()).stdout(Stdio::piped());
         command.stderr(fs_err::File::create(&log)?.into_parts().0);
         let mut group = ProcessGroup::new()?;
         let mut child = group.spawn(&mut command)?;
@@ -196,8 +124,7 @@ impl Service {
             });
         }
         Ok(Self {
-            java: java.into(),
-            args,
+            kind: Self::kind_for(javac)?,
             group,
             requests: child.stdin.take(),
             child,
@@ -208,8 +135,12 @@ impl Service {
         })
     }
 
+    pub(super) fn is_running(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
+    }
+
     /// A JVM that has died shows when its answer is awaited.
-    fn send(&mut self, options: &[String], sources: &BTreeSet<PathBuf>) {
+    pub(super) fn send(&mut self, options: &[String], sources: &BTreeSet<PathBuf>) {
         let mut bytes = Vec::new();
         for list in [options, &sources.iter().map(|path| text(path)).collect::<Vec<_>>()] {
             bytes.extend((list.len() as u32).to_be_bytes());
@@ -222,14 +153,14 @@ impl Service {
         self.unanswered += 1;
     }
 
-    fn last_answer(&mut self, cancel: &Cancel, grace: Duration) -> Result<Vec<String>> {
+    pub(super) fn last_answer(&mut self, cancel: &Cancel, grace: Duration) -> Result<Answer> {
         let mut cancelled_at = None;
         loop {
             match self.answers.recv_timeout(POLL) {
                 Ok(answer) => {
                     self.unanswered -= 1;
                     if self.unanswered == 0 {
-                        return Ok(answer);
+                        return Ok(Answer::of(answer));
                     }
                 }
                 Err(RecvTimeoutError::Timeout) => {
@@ -250,10 +181,10 @@ impl Service {
         }
     }
 
-    fn finish(mut self, cancel: &Cancel) {
+    pub(super) fn finish(mut self, cancel: &Cancel) {
         let Some((partial, archive)) = self.new_archive.take() else { return };
         self.requests = None;
-        while matches!(self.child.try_wait(), Ok(None)) && !cancel.is_requested() {
+        while self.is_running() && !cancel.is_requested() {
             std::thread::sleep(POLL);
         }
         let is_complete = matches!(self.child.try_wait(), Ok(Some(status)) if status.success());
@@ -270,6 +201,16 @@ impl Drop for Service {
         self.group.kill();
         self.child.wait().ok();
     }
+}
+
+fn jvm_args(javac: &Javac) -> Result<Vec<String>> {
+    let mut args = javac.jvm_args.clone();
+    if javac.options.iter().any(|option| option.starts_with("-Xplugin")) && Jdk::of(&javac.java)?.version > 8
+    {
+        let open = |name: &str| format!("--add-opens=jdk.compiler/com.sun.tools.javac.{name}=ALL-UNNAMED");
+        args.extend(JAVAC_PACKAGES.map(open));
+    }
+    Ok(args)
 }
 
 /// Without it, a JVM that is asked for an archive of its own does not start.

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 use foretest_bytecode::SUMMARY_VERSION;
 use foretest_core::{Cancel, Event, Fingerprint, Fingerprinter, Result};
-use rayon::prelude::*;
 
 use super::api::{self, Exposed};
 use super::copies::Copies;
-use super::service::Services;
+use super::services::Services;
 use super::state::{Stamp, class_listing};
+use super::survey::{Survey, sources_in};
 use crate::build::capture::{Javac, Unit};
 use crate::build::file_set::FileSet;
 use crate::build::{BuildOptions, remove, text};
@@ -59,12 +59,12 @@ pub(super) struct Inputs<'a> {
 }
 
 impl Update<'_> {
-    pub(super) fn run(mut self) -> Result<Updated> {
+    pub(super) fn run(mut self, survey: Survey) -> Result<Updated> {
         let output = &self.unit.output;
-        let copies = Copies::of(self.unit, self.hashes)?;
+        let Survey { sources, copies, listing } = survey;
         let no_javac = Javac::default();
         let javac = self.unit.javac.as_ref().unwrap_or(&no_javac);
-        let inputs = Inputs { javac, sources: self.sources(&javac.sources)?, copies: &copies };
+        let inputs = Inputs { javac, sources, copies: &copies };
         let setup = self.setup(&inputs)?;
 
         let mut content = Fingerprinter::default();
@@ -85,7 +85,7 @@ impl Update<'_> {
 
         let stamp_file = output.with_extension("stamp");
         let mut stamp: Stamp = read_cache(&stamp_file).unwrap_or_default();
-        let is_intact = stamp.listing == class_listing(output)?;
+        let is_intact = stamp.listing == listing;
         if is_intact && stamp.inputs == stamped(&stamp.generated) {
             copies.apply(output, &stamp.generated, self.hashes)?;
         } else {
@@ -110,18 +110,6 @@ impl Update<'_> {
             || stamp.generated.iter().any(|file| file == PROCESSOR_SERVICE);
         let opaque = if is_processor { content } else { copies.fingerprint(|name| name.ends_with(".class")) };
         Ok(Updated { output: output.clone(), api: stamp.api, content, opaque, exposed: OnceCell::new() })
-    }
-
-    fn sources(&self, sets: &[FileSet]) -> Result<BTreeMap<PathBuf, Fingerprint>> {
-        let mut paths = Vec::new();
-        for set in sets {
-            let is_source = |path: &PathBuf| {
-                text(path).ends_with(".java")
-                    && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-            };
-            paths.extend(set.paths()?.into_iter().filter(is_source));
-        }
-        paths.into_par_iter().map(|path| Ok((path.clone(), self.hashes.hash(&path)?))).collect()
     }
 
     /// A change to any of this recompiles the whole folder.
@@ -155,7 +143,7 @@ impl Update<'_> {
         }
         // javac still compiles a source that the build leaves out, if another one needs it.
         for set in javac.narrowed_sources() {
-            let all = self.sources(&[FileSet::all_of(&set.dir)])?;
+            let all = sources_in(&[FileSet::all_of(&set.dir)], self.hashes)?;
             all.iter().filter(|(path, _)| !inputs.sources.contains_key(*path)).for_each(|(_, content)| {
                 setup.add_number(content.0);
             });

@@ -23,6 +23,8 @@ use foretest_trigger::{Changes, WatchSet, Watcher};
 
 use crate::context::Context;
 use crate::flags::{BuildFlags, RunningFlags, SelectionFlags};
+use crate::lending;
+use rounds::Order;
 use session::Session;
 use view::View;
 
@@ -71,10 +73,15 @@ pub(crate) fn watch(args: &WatchArgs, context: &Context) -> Result<u8> {
         std::thread::spawn(move || read_keys(&sender));
     }
     let options = args.running.options(&args.selection);
+    let queue = orders.clone();
+    let lender = lending::lend(&workspace, move |options, cancel, events| {
+        drop(queue.send(Order { options, cancel, borrower: Some(events) }))
+    });
     let session = Session::new(workspace.root.clone(), options, watcher, view, (orders, messages.clone()));
-    // The session's end closes the orders. The scope then waits for the pipeline to stop its JVMs.
+    // The orders close with the session and the lender. The scope then waits for the pipeline to stop its JVMs.
     std::thread::scope(|scope| {
         scope.spawn(move || rounds::serve(&workspace, &args.build.build_args, &order_inbox, &messages));
+        let _lender = lender;
         session.run(&inbox, &context.cancel)
     })
 }

@@ -16,6 +16,8 @@ const USUAL_PLACES: [&str; 6] =
 pub(super) struct Order {
     pub(super) options: RunOptions,
     pub(super) cancel: Cancel,
+    /// Where the events go, if this is no round but another process's run.
+    pub(super) borrower: Option<Sender<Event>>,
 }
 
 /// The pipeline, and the text of the configuration that it was opened with.
@@ -28,8 +30,11 @@ pub(super) fn serve(
     messages: &Sender<Message>,
 ) {
     let mut opened = None;
-    let mut emit = |event| drop(messages.send(Message::Event(event)));
     for order in orders {
+        let mut emit = |event| match &order.borrower {
+            Some(borrower) => drop(borrower.send(event)),
+            None => drop(messages.send(Message::Event(event))),
+        };
         match refresh(&mut opened, first, build_args, messages) {
             Ok(pipeline) => _ = pipeline.run(&order.options, &order.cancel, &mut emit),
             Err(error) => {
@@ -39,8 +44,10 @@ pub(super) fn serve(
                 emit(Event::Summary(summary));
             }
         }
-        let watched = opened.as_ref().map(|(pipeline, _)| pipeline.watched().clone()).unwrap_or_default();
-        let _ = messages.send(Message::RoundEnded(Box::new(watch_set(first, watched))));
+        if order.borrower.is_none() {
+            let watched = opened.as_ref().map(|(pipeline, _)| pipeline.watched().clone()).unwrap_or_default();
+            let _ = messages.send(Message::RoundEnded(Box::new(watch_set(first, watched))));
+        }
     }
 }
 

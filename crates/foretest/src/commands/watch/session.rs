@@ -225,7 +225,7 @@ impl Session {
             options.selection.tests = vec![filter.clone()];
         }
         let round = Round { cancel: Cancel::default(), began: SystemTime::now(), tests_began: false };
-        let _ = self.orders.send(Order { options, cancel: round.cancel.clone() });
+        let _ = self.orders.send(Order { options, cancel: round.cancel.clone(), borrower: None });
         (self.current, self.is_asked_for) = (Some(round), false);
         self.rounds += 1;
         self.view.begin_round(self.rounds, &cause, &self.root)

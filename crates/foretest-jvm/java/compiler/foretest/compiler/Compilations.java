@@ -24,6 +24,9 @@ import javax.tools.ToolProvider;
 final class Compilations {
   private static final int KEPT_FILE_MANAGERS = 8;
 
+  /** Marks a compile for another folder than this JVM's, in which a processor must not run. */
+  private static final String LENT = "--lent";
+
   private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
   private final Processors processors = new Processors(javac.getClass().getClassLoader());
 
@@ -40,6 +43,7 @@ final class Compilations {
       };
 
   List<String> compile(List<String> options, List<String> sources) {
+    boolean isLent = options.remove(LENT);
     List<String> answer = new ArrayList<>();
     StringWriter printed = new StringWriter();
     errors.setLength(0);
@@ -57,9 +61,19 @@ final class Compilations {
               null,
               files.getJavaFileObjectsFromStrings(sources));
       processors.attach(task, files, options);
-      compiled = task.call();
+      if (isLent && processors.areAttached()) {
+        Collections.addAll(answer, "declined", "");
+        compiled = true;
+      } else {
+        compiled = task.call();
+      }
       processors.finish(answer);
-      keep(options, files);
+      if (isLent) {
+        // Nothing tells this JVM when a borrower's jars change.
+        files.close();
+      } else {
+        keep(options, files);
+      }
     } catch (IllegalArgumentException badOption) {
       printed.append(badOption.getMessage());
     } catch (Exception | LinkageError | java.util.ServiceConfigurationError crash) {

@@ -68,6 +68,10 @@ final class Processors {
     task.setProcessors(attached);
   }
 
+  boolean areAttached() {
+    return !attached.isEmpty();
+  }
+
   boolean isRunning() {
     return running != null;
   }

@@ -1,0 +1,46 @@
+//! What is on disk for one class folder. This is most of an idle build's work, and needs no other folder.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use foretest_core::{Fingerprint, Result};
+use rayon::prelude::*;
+
+use super::copies::Copies;
+use super::state::class_listing;
+use crate::FileHashes;
+use crate::build::capture::Unit;
+use crate::build::file_set::{FileSet, join};
+use crate::files::FILES_A_TASK;
+
+pub(super) struct Survey {
+    pub(super) sources: BTreeMap<PathBuf, Fingerprint>,
+    pub(super) copies: Copies,
+    /// The names of its class files.
+    pub(super) listing: Fingerprint,
+}
+
+impl Survey {
+    pub(super) fn of(unit: &Unit, hashes: &FileHashes) -> Result<Self> {
+        Ok(Self {
+            sources: sources_in(unit.javac.as_ref().map_or(&[], |javac| &javac.sources), hashes)?,
+            copies: Copies::of(unit, hashes)?,
+            listing: class_listing(&unit.output)?,
+        })
+    }
+}
+
+pub(super) fn sources_in(sets: &[FileSet], hashes: &FileHashes) -> Result<BTreeMap<PathBuf, Fingerprint>> {
+    let is_source = |name: &&String| {
+        name.ends_with(".java") && !name.rsplit('/').next().is_some_and(|file| file.starts_with('.'))
+    };
+    let mut paths = Vec::new();
+    for set in sets {
+        paths.extend(set.names()?.iter().filter(is_source).map(|name| join(&set.dir, name)));
+    }
+    let hashed = paths
+        .into_par_iter()
+        .with_min_len(FILES_A_TASK)
+        .map(|path| hashes.hash(&path).map(|hash| (path, hash)));
+    Ok(hashed.collect::<std::io::Result<Vec<_>>>()?.into_iter().collect())
+}
