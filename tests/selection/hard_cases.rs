@@ -86,7 +86,8 @@ fn a_change_that_only_shows_after_another_test_is_caught() {
     }
     let project = Project::fixture("left-behind");
     let (zone, registry) = ("src/main/java/com/acme/Zone.java", "src/main/java/com/acme/Registry.java");
-    assert_eq!(project.run().exits(0).ran().len(), 4);
+    assert_eq!(project.run().exits(0).ran().len(), 8);
+    a_tear_down_that_has_gone_is_caught(&project);
 
     // Alone, the test never calls the method. Neither a filter nor a second try may turn that into green.
     project.edit(zone, "name.equals(other.name)", "!name.equals(other.name)");
@@ -110,6 +111,31 @@ fn a_change_that_only_shows_after_another_test_is_caught() {
     let outcome = project.run().exits(1);
     assert_eq!(outcome.failed(), ["DEmptyTest#isEmpty"]);
     assert_eq!(outcome.ran(), ["CPushTest#pushes", "DEmptyTest#isEmpty"]);
+}
+
+fn a_tear_down_that_has_gone_is_caught(project: &Project) {
+    let [bold, italic] = ["EBold", "FItalic"].map(|name| format!("src/test/java/com/acme/{name}Test.java"));
+    let (bold_before, italic_before) = (project.read(&bold), project.read(&italic));
+    project.edit(&italic, "@AfterAll", "");
+    assert_eq!(project.run().exits(1).failed(), ["GPlainTest#isPlain"]);
+
+    // With the class between them gone, nothing ties the last test to the first.
+    project.remove(&italic);
+    project.write(
+        "src/test/java/com/acme/GPlainTest.java",
+        project.read("src/test/java/com/acme/GPlainTest.java").replace("isPlain", "staysPlain"),
+    );
+    project.run().exits(0);
+    project.edit(&bold, "@AfterEach", "");
+    for _ in 0..2 {
+        let outcome = project.run().exits(1).says("now leaves Style.chosen changed");
+        assert_eq!(outcome.failed(), ["GPlainTest#staysPlain"]);
+        assert_eq!(outcome.ran(), ["EBoldTest#isBold", "GPlainTest#staysPlain"]);
+    }
+    project.write(&bold, bold_before);
+    project.write(&italic, italic_before);
+    assert_eq!(project.run().exits(0).summary()["verdict"], "passed");
+    assert_eq!(project.run().exits(0).ran(), [""; 0]);
 }
 
 #[test]

@@ -56,6 +56,16 @@ pub enum Input {
     CallPair(Box<[[String; 2]; 2]>),
     /// The names and values of all environment variables.
     WholeEnvironment,
+    /// A static field or system property that the test left with another value. This never changes: a
+    /// record has it so that a run can tell when a test begins to do so.
+    LeftBehind {
+        /// The declaring class.
+        class: String,
+        /// The field's name.
+        field: String,
+        /// Once for the test, and once for each class-level set-up and tear-down that changed it.
+        times: u8,
+    },
 }
 
 impl Input {
@@ -113,6 +123,9 @@ impl fmt::Display for Input {
                 write!(out, "{first} followed by {second}")
             }
             Self::WholeEnvironment => out.write_str("the environment as a whole"),
+            Self::LeftBehind { class, field, .. } => {
+                write!(out, "its change to {}.{field}", simple_name(class))
+            }
             Self::Launch => out.write_str("the launch (JDK, arguments or dependencies)"),
             Self::Everything => out.write_str("everything in its module and those that it uses"),
         }

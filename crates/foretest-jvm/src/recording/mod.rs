@@ -12,6 +12,7 @@ mod untracked;
 mod walk;
 mod wire;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -54,6 +55,8 @@ struct Scope {
     closed: Option<Time>,
     is_discovery: bool,
     seen: RoaringBitmap,
+    /// The state that it gave another value, once for each drain that found it so.
+    assigned: Vec<NodeId>,
     /// Entries into methods, by `Input` node. Only tests have them.
     counts: Option<Vec<(NodeId, u32)>>,
     /// The same for pairs of consecutive entries.
@@ -169,7 +172,26 @@ impl Recording {
             let total = counts.entry(input).or_default();
             *total = total.saturating_add(count);
         }
-        Some(Trace { pairs: self.pairs_of(&own), ..walk.finish(&counts) })
+        let mut trace = Trace { pairs: self.pairs_of(&own), ..walk.finish(&counts) };
+        trace.inputs.extend(self.left_behind(&own, &outer).map(|input| (Arc::new(input), 0)));
+        Some(trace)
+    }
+
+    /// A class's set-up and tear-down are one scope, so only the count shows that a tear-down has gone.
+    fn left_behind(&self, own: &[&Scope], outer: &[usize]) -> impl Iterator<Item = Input> {
+        let mut times: BTreeMap<NodeId, u8> =
+            own.iter().flat_map(|scope| &scope.assigned).map(|&state| (state, 1)).collect();
+        let containers = outer.iter().filter(|&&scope| scope != JVM && !self.scopes[scope].is_discovery);
+        for &state in containers.flat_map(|&scope| &self.scopes[scope].assigned) {
+            let count = times.entry(state).or_default();
+            *count = count.saturating_add(1);
+        }
+        times.into_iter().filter_map(|(state, times)| match &self.meaning.graph[state].key {
+            Key::Field(class, field) => {
+                Some(Input::LeftBehind { class: class.clone(), field: field.clone(), times })
+            }
+            _ => None,
+        })
     }
 
     fn pairs_of(&self, scopes: &[&Scope]) -> Vec<([Arc<Input>; 2], u32)> {
@@ -256,6 +278,7 @@ impl Recording {
             Record::Wrote { state, replaces, initialiser: None } => {
                 for (index, &owner) in owners.iter().enumerate() {
                     graph.add_write(node(state)?, Author::Scope(owner), replaces && index == 0);
+                    self.scopes[owner].assigned.extend(node(state).filter(|_| replaces));
                 }
             }
             Record::Remembered { package, fact } => {

@@ -6,8 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use foretest_core::{Event, Input, Result, Trace};
-use foretest_select::Job;
+use foretest_core::{Input, Result, Trace};
 use rustc_hash::FxHashSet;
 
 use super::Execution;
@@ -46,10 +45,10 @@ impl Execution<'_> {
             let classes = self.tests_in(index, |group| groups.contains(&group));
             let is_whole_order =
                 suite.launch.classes_per_jvm == 1 || classes == self.tests_in(index, |group| group <= last);
-            self.run_in_order(index, classes, is_whole_order, "with the rest of its class")?;
+            self.retry(index, &classes, is_whole_order, "with the rest of its class")?;
             if let (false, Some(&last)) = (is_whole_order, self.bypassed_groups(index).last()) {
                 let earlier = self.tests_in(index, |group| group <= last);
-                self.run_in_order(index, earlier, true, "after the tests that the build runs before it")?;
+                self.retry(index, &earlier, true, "after the tests that the build runs before it")?;
             }
         }
         if let Some(&test) = self.bypassed.tests.first() {
@@ -64,26 +63,17 @@ impl Execution<'_> {
         slots.filter(|slot| slot.suite == suite).map(|slot| slot.group).collect()
     }
 
-    /// Runs those of `all` that the flags allow in one fresh JVM, unless the run is red or out of time.
-    fn run_in_order(&mut self, suite: usize, all: Vec<usize>, is_whole_order: bool, how: &str) -> Result<()> {
-        let tests: Vec<usize> = all.iter().copied().filter(|&test| self.plan.allowed[test]).collect();
-        let seconds = tests.iter().map(|&test| self.plan.slots[test].seconds).sum();
-        let time_left =
-            |budget: std::time::Duration| budget.saturating_sub(self.began.elapsed()).as_secs_f64();
-        let is_too_long =
-            self.options.selection.budget.is_some_and(|budget| seconds > time_left(budget.into()));
-        let first = tests.iter().find(|test| self.bypassed.tests.contains(test));
-        let Some(&first) = first.filter(|_| !is_too_long && !self.results.any_failed()) else {
+    fn retry(&mut self, suite: usize, tests: &[usize], is_whole_order: bool, how: &str) -> Result<()> {
+        let Some(job) = self.job_in_order(suite, tests) else { return Ok(()) };
+        let Some(&first) = job.tests.iter().find(|test| self.bypassed.tests.contains(test)) else {
             return Ok(());
         };
         let id = &self.inventory.tests[first].id;
-        (self.emit)(Event::step(format!("{id} passed without reaching its change, so it runs again {how}")));
-
-        self.bypassed.tests.retain(|test| tests.binary_search(test).is_err());
-        self.bypassed.is_whole_order = is_whole_order && tests.len() == all.len();
-        self.jvms.end_run();
-        let ran = self.run_directly(vec![Job { suite, tests, seconds, required: true }]);
+        self.bypassed.tests.retain(|test| job.tests.binary_search(test).is_err());
+        self.bypassed.is_whole_order = is_whole_order && job.tests == tests;
+        let ran = self
+            .run_in_order(job, format!("{id} passed without reaching its change, so it runs again {how}"));
         self.bypassed.is_whole_order = false;
-        self.end_jobs(ran).map(drop)
+        ran
     }
 }

@@ -4,6 +4,8 @@ mod batches;
 mod build_tool;
 mod bypassed;
 mod confirm;
+mod in_order;
+mod left_behind;
 mod recorder;
 mod results;
 mod shared_files;
@@ -14,8 +16,8 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use foretest_core::{Event, Result};
-use foretest_jvm::{Outcome, Progress};
-use foretest_select::Job;
+use foretest_jvm::Progress;
+use foretest_select::{Job, Outcome};
 use rustc_hash::FxHashMap;
 
 use crate::inventory::Inventory;
@@ -25,7 +27,8 @@ use crate::run::Run;
 use crate::{Emit, RunOptions};
 pub(crate) use batches::batches;
 use bypassed::Bypassed;
-use recorder::Recorder;
+use left_behind::LeftBehind;
+use recorder::{Finished, Recorder};
 use results::Results;
 use shared_files::SharedFiles;
 use workers::{Crew, Report};
@@ -48,6 +51,7 @@ pub(crate) struct Execution<'a> {
     recorder: Recorder<'a>,
     shared_files: SharedFiles,
     bypassed: Bypassed,
+    left_behind: LeftBehind,
     /// The tests that failed and have not been run again yet.
     unconfirmed: BTreeSet<usize>,
     /// The jobs that were begun, in order.
@@ -80,6 +84,7 @@ impl<'a> Execution<'a> {
             recorder: Recorder::new(run, inventory),
             shared_files: SharedFiles::default(),
             bypassed: Bypassed::default(),
+            left_behind: LeftBehind::default(),
             unconfirmed: BTreeSet::new(),
             begun: Vec::new(),
             left_to_the_build: BTreeSet::new(),
@@ -93,6 +98,7 @@ impl<'a> Execution<'a> {
         self.run_and_confirm(selected)?;
         self.run_readers()?;
         self.run_bypassed()?;
+        self.run_spoiled()?;
         if self.options.verify {
             self.verify()?;
         }
@@ -202,25 +208,27 @@ impl<'a> Execution<'a> {
             }
             Progress::Result(result) => self.report(place(&result.key.id), root, *result),
             Progress::Finished { id, outcome, seconds, setup_seconds, trace } => {
+                let outcome = recorder::outcome_of(outcome);
                 if let Some(test) = place(&id) {
-                    if let Some(trace) = &trace {
-                        self.shared_files.finish(test, trace, &self.run.workspace.root);
-                        if outcome == Outcome::Passed && self.holds_back(test, trace)? {
-                            return Ok(());
-                        }
-                    }
-                    self.recorder.add(
-                        test,
-                        recorder::Finished {
-                            outcome: recorder::outcome_of(outcome),
-                            seconds,
-                            setup_seconds,
-                            trace,
-                        },
-                    );
+                    self.finish(test, Finished { outcome, seconds, setup_seconds, trace })?;
                 }
             }
         }
+        Ok(())
+    }
+
+    /// Stores a test's run, unless it is a pass that only counts once it has been tried in order.
+    fn finish(&mut self, test: usize, finished: Finished) -> Result<()> {
+        if let Some(trace) = &finished.trace {
+            self.shared_files.finish(test, trace, &self.run.workspace.root);
+        }
+        let counted = match &finished.trace {
+            Some(_) if finished.outcome != Outcome::Passed => Some(finished),
+            Some(trace) if self.holds_back(test, trace)? => None,
+            Some(_) => self.unless_it_spoils(test, finished)?,
+            None => Some(finished),
+        };
+        counted.into_iter().for_each(|finished| self.recorder.add(test, finished));
         Ok(())
     }
 
