@@ -127,6 +127,12 @@ fn a_tear_down_that_has_gone_is_caught(project: &Project) {
     );
     project.run().exits(0);
     project.edit(&bold, "@AfterEach", "");
+    project.foretest(&["run", "--fail-fast"]).exits(1);
+    let files = walkdir::WalkDir::new(project.root.join(".foretest")).into_iter().flatten();
+    let journal = files.filter(|file| file.file_name() == "last-run.jsonl").last().unwrap();
+    let stdout = fs_err::read_to_string(journal.path()).unwrap();
+    let ranks = Outcome { code: None, stdout, stderr: String::new() }.events("rank");
+    assert_eq!(ranks.last().unwrap()["id"], "com.acme.GPlainTest#staysPlain");
     for _ in 0..2 {
         let outcome = project.run().exits(1).says("now leaves Style.chosen changed");
         assert_eq!(outcome.failed(), ["GPlainTest#staysPlain"]);

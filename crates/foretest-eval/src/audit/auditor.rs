@@ -230,7 +230,7 @@ impl Answer {
                     _ = answer.selected.insert(rank.key.clone())
                 }
                 Event::Test(result) => {
-                    // The reader of a rewritten file joins the run without a rank.
+                    // A test that only runs with its class may join the run without a rank.
                     answer.selected.insert(result.key.clone());
                     answer.ran.insert(result.key.clone());
                     if result.status == Status::Failed {

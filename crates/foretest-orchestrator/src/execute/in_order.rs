@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use foretest_core::{Event, Result};
+use foretest_core::Result;
 use foretest_select::Job;
 
 use super::Execution;
@@ -19,7 +19,7 @@ impl Execution<'_> {
     }
 
     pub(super) fn run_in_order(&mut self, job: Job, reason: String) -> Result<()> {
-        (self.emit)(Event::step(reason));
+        self.announce_more(job.tests.iter().copied(), reason);
         self.jvms.end_run();
         let ran = self.run_directly(vec![job]);
         self.end_jobs(ran).map(drop)

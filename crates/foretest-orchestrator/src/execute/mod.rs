@@ -15,6 +15,7 @@ mod workers;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
+use foretest_core::event::Rank;
 use foretest_core::{Event, Result};
 use foretest_jvm::Progress;
 use foretest_select::{Job, Outcome};
@@ -52,6 +53,8 @@ pub(crate) struct Execution<'a> {
     shared_files: SharedFiles,
     bypassed: Bypassed,
     left_behind: LeftBehind,
+    /// The tests that the plan selected, and those that joined it later.
+    chosen: Vec<bool>,
     /// The tests that failed and have not been run again yet.
     unconfirmed: BTreeSet<usize>,
     /// The jobs that were begun, in order.
@@ -72,6 +75,8 @@ impl<'a> Execution<'a> {
     ) -> Self {
         let places =
             inventory.tests.iter().zip(0..).map(|(test, place)| ((test.suite, test.id.as_str()), place));
+        let mut chosen = vec![false; inventory.tests.len()];
+        plan.order.iter().for_each(|slot| chosen[slot.test] = true);
         Self {
             run,
             inventory,
@@ -85,6 +90,7 @@ impl<'a> Execution<'a> {
             shared_files: SharedFiles::default(),
             bypassed: Bypassed::default(),
             left_behind: LeftBehind::default(),
+            chosen,
             unconfirmed: BTreeSet::new(),
             begun: Vec::new(),
             left_to_the_build: BTreeSet::new(),
@@ -93,9 +99,7 @@ impl<'a> Execution<'a> {
     }
 
     pub(crate) fn run(&mut self) -> Result<()> {
-        let mut selected = vec![false; self.inventory.tests.len()];
-        self.plan.order.iter().for_each(|slot| selected[slot.test] = true);
-        self.run_and_confirm(selected)?;
+        self.run_and_confirm(self.chosen.clone())?;
         self.run_readers()?;
         self.run_bypassed()?;
         self.run_spoiled()?;
@@ -113,6 +117,17 @@ impl<'a> Execution<'a> {
                 return Ok(());
             }
             self.recorder.ended().iter().for_each(|&(test, _)| waiting[test] = false);
+        }
+    }
+
+    /// Ranks the clean tests that join the run, since `--fail-fast` may stop it before they have a result.
+    fn announce_more(&mut self, tests: impl Iterator<Item = usize>, reason: String) {
+        (self.emit)(Event::step(&reason));
+        for test in tests {
+            if !std::mem::replace(&mut self.chosen[test], true) && !self.inventory.tests[test].is_pending() {
+                let rank = self.plan.rank(self.inventory, test, true);
+                (self.emit)(Event::Rank(Rank { reasons: vec![reason.clone()], ..rank }));
+            }
         }
     }
 

@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use foretest_core::{Event, Input, Result, Trace};
+use foretest_core::{Input, Result, Trace};
 use foretest_jvm::relative_name;
 use foretest_select::{Cohesion, FactSet};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -64,7 +64,8 @@ impl Execution<'_> {
             return Ok(());
         }
         let tests = if readers.len() == 1 { "1 test".to_owned() } else { format!("{} tests", readers.len()) };
-        (self.emit)(Event::step(format!("Running {tests} whose files another test has just written")));
+        let reason = format!("Running {tests} whose files another test has just written");
+        self.announce_more(readers.iter().copied(), reason);
         let slots = readers.iter().map(|&test| &self.plan.slots[test]);
         let whole: FxHashSet<usize> =
             slots.filter(|slot| slot.cohesion == Cohesion::Whole).map(|slot| slot.group).collect();

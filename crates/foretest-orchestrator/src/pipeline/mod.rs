@@ -68,7 +68,7 @@ impl Pipeline {
         let mut summary = Summary::default();
         let mut opened = self.open_store(cancel, &clock, emit);
         let mut journal = opened.is_ok().then(|| Journal::begin(&self.workspace));
-        let mut emit = |event: Event| {
+        let mut emit_and_keep = |event: Event| {
             journal.iter_mut().for_each(|journal| journal.add(&event));
             emit(event);
         };
@@ -80,7 +80,7 @@ impl Pipeline {
                 will_run: true,
                 timeout: options.timeout,
             };
-            self.planned(&request, store, cancel, &clock, &mut emit, |planned, emit| {
+            self.planned(&request, store, cancel, &clock, &mut emit_and_keep, |planned, emit| {
                 planned.announce(false, emit)?;
                 planned.execute(options, &mut summary, emit)
             })
@@ -88,12 +88,16 @@ impl Pipeline {
         if let Err(error) = outcome {
             summary.end_with(error.kind);
             if error.kind != ErrorKind::Interrupted {
-                emit(Event::Error(error));
+                emit_and_keep(Event::Error(error));
             }
         }
         summary.seconds = clock.seconds();
-        emit(Event::Timings { steps: clock.steps() });
-        emit(Event::Summary(summary.clone()));
+        emit_and_keep(Event::Timings { steps: clock.steps() });
+        let last = Event::Summary(summary.clone());
+        journal.iter_mut().for_each(|journal| journal.add(&last));
+        // Whoever sees the summary may start the next run at once.
+        let _store = opened.map(|(store, _lock)| store);
+        emit(last);
         if self.is_warm
             && let Err(error) = self.jvms.keep_spares(&self.likely_launches(&Cancel::default()))
         {
