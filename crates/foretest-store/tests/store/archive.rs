@@ -1,4 +1,4 @@
-use std::io::Write;
+use std::io::{Read, Write};
 
 use foretest_select::Outcome::{Failed, Passed};
 use foretest_select::Standing;
@@ -40,6 +40,12 @@ fn an_imported_pass_lifts_no_veto_and_an_old_export_brings_none_back() {
     assert_eq!(ours.standing("t"), Standing::Clean);
 }
 
+fn unpacked(archive: &[u8]) -> Option<Vec<u8>> {
+    let (header, stream) = archive.split_at(12);
+    let mut content = header.to_vec();
+    flate2::read::GzDecoder::new(stream).read_to_end(&mut content).ok().map(|_| content)
+}
+
 #[test]
 fn a_file_that_is_cut_off_or_altered_anywhere_imports_nothing() {
     let (source, target) = (World::new(), World::new());
@@ -47,11 +53,13 @@ fn a_file_that_is_cut_off_or_altered_anywhere_imports_nothing() {
     let good = source.export();
     let bytes = fs_err::read(&good).unwrap();
     let bad = source.folder.path().join("bad.ftx");
-    // The gzip header's time and system fields carry nothing, and the last byte has padding.
-    for place in (0..12).chain(22..bytes.len() - 9).chain(bytes.len() - 8..bytes.len()) {
+    let meaning = unpacked(&bytes).unwrap();
+    for place in 0..bytes.len() {
         let mut altered = bytes.clone();
         altered[place] ^= 0x10;
-        for content in [&bytes[..place], &altered] {
+        // Gzip has many ways to say the same: unused fields, padding, and a copy from other equal bytes.
+        let means_the_same = unpacked(&altered).as_ref() == Some(&meaning);
+        for content in [&bytes[..place]].into_iter().chain((!means_the_same).then_some(&altered[..])) {
             fs_err::write(&bad, content).unwrap();
             let Err(error) = target.store.import(&[good.clone(), bad.clone()]) else {
                 panic!("byte {place}")
