@@ -163,12 +163,10 @@ impl Baseline {
         baseline.already_failing.extend(failing);
         baseline.tests.retain(|test| !baseline.already_failing.contains(&test.key));
         if baseline.tests.len() == baseline.slow.len() {
-            return Err(Error::new(
-                ErrorKind::NoTests,
-                "no test is left to audit: each one fails or is too slow",
-            )
-            .with_hint(
-"see `foretest run`, raise --skip-slower-than, or name the ignored files that tests need under `copy` in [hook]"));
+            let message = "no test is left to audit: each one fails or is too slow";
+            let hint = "see `foretest run`, raise --skip-slower-than, \
+                        or name the ignored files that tests need under `copy` in [hook]";
+            return Err(Error::new(ErrorKind::NoTests, message).with_hint(hint));
         }
         Ok(baseline)
     }

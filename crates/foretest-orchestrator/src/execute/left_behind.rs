@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use foretest_core::{Input, Result, Trace};
-use foretest_select::{Cohesion, FactSet, Outcome};
+use foretest_select::{FactSet, Outcome};
 use rustc_hash::FxHashMap;
 
 use super::Execution;
@@ -19,8 +19,36 @@ const PROPERTIES: &str = "java/lang/System";
 #[derive(Default)]
 pub(super) struct LeftBehind {
     held: BTreeMap<usize, Held>,
-    /// For each suite, the facts about fields that its records had when the run began.
-    facts: FxHashMap<usize, FxHashMap<Input, FactSet>>,
+    by_suite: FxHashMap<usize, Past>,
+}
+
+/// What a suite's records said about fields when the run began.
+#[derive(Default)]
+struct Past {
+    facts: FxHashMap<Input, FactSet>,
+    /// The facts that any pass in a group had.
+    by_group: FxHashMap<usize, FactSet>,
+}
+
+impl Past {
+    fn read(execution: &Execution<'_>, suite: usize) -> Result<Self> {
+        let mut past = Self::default();
+        for slot in execution.plan.slots.iter().filter(|slot| slot.suite == suite) {
+            let of_group = past.by_group.entry(slot.group).or_default();
+            passes(&execution.inventory.tests[slot.test]).for_each(|facts| *of_group |= facts);
+        }
+        let all = past.by_group.values().fold(FactSet::new(), |all, facts| all | facts);
+        for fact in execution.run.store.facts(&all)? {
+            if matches!(fact.input, Input::Field { .. } | Input::LeftBehind { .. }) {
+                past.facts.entry(fact.input).or_default().insert(fact.id);
+            }
+        }
+        Ok(past)
+    }
+
+    fn is_among(&self, input: &Input, facts: &FactSet) -> bool {
+        self.facts.get(input).is_some_and(|about| !about.is_disjoint(facts))
+    }
 }
 
 #[derive(Default)]
@@ -78,15 +106,16 @@ impl Execution<'_> {
     /// The fields that the test left changed, and that no pass of its class has left so. Where each test of
     /// a class sets the same value, only the first to run changes anything.
     fn newly_left(&mut self, index: usize, trace: &Trace) -> Result<Vec<Input>> {
-        let (inventory, plan) = (self.inventory, self.plan);
-        let test = &inventory.tests[index];
+        let test = &self.inventory.tests[index];
         let has_a_past = test.is_new || !test.stored.records.is_empty();
         let mut fields = Vec::new();
         for (input, _) in trace.inputs.iter().filter(|_| test.is_pending() && has_a_past) {
             let Input::LeftBehind { class, field, .. } = &**input else { continue };
-            self.read_field_facts(test.suite)?;
-            let mut class_mates = plan.slots.iter().filter(|slot| slot.group == plan.slots[index].group);
-            if !class_mates.any(|slot| self.passed_with(&inventory.tests[slot.test], input)) {
+            if !self.left_behind.by_suite.contains_key(&test.suite) {
+                self.left_behind.by_suite.insert(test.suite, Past::read(self, test.suite)?);
+            }
+            let past = &self.left_behind.by_suite[&test.suite];
+            if !past.is_among(input, &past.by_group[&self.plan.slots[index].group]) {
                 fields.push(Input::Field { class: class.clone(), field: field.clone() });
             }
         }
@@ -101,40 +130,23 @@ impl Execution<'_> {
             1 => self.tests_in(suite, |group| groups.contains(&group)),
             _ => self.tests_in(suite, |group| Some(&group) >= groups.first()),
         };
+        let past = &self.left_behind.by_suite[&suite];
         let is_wanted = |index: usize| {
             let test = &self.inventory.tests[index];
             // A failure takes the passes that it contradicts off the record.
             let is_unknown = test.stored.records.is_empty() || test.standing.is_red();
-            let may_use = |field: &Input| field.class() == Some(PROPERTIES) || self.passed_with(test, field);
+            let may_use = |field: &Input| {
+                field.class() == Some(PROPERTIES) || passes(test).any(|facts| past.is_among(field, facts))
+            };
             writers.binary_search(&index).is_ok() || is_unknown || fields.iter().any(may_use)
         };
-        let tied = later.iter().filter(|&&test| slots[test].cohesion == Cohesion::Whole && is_wanted(test));
-        let whole: BTreeSet<usize> = tied.map(|&test| slots[test].group).collect();
-        later.into_iter().filter(|&test| is_wanted(test) || whole.contains(&slots[test].group)).collect()
+        let mut chosen = vec![false; slots.len()];
+        later.iter().for_each(|&test| chosen[test] = is_wanted(test));
+        self.plan.complete_groups(self.inventory, &self.options.selection, &mut chosen);
+        later.into_iter().filter(|&test| chosen[test]).collect()
     }
+}
 
-    fn passed_with(&self, test: &Test, input: &Input) -> bool {
-        let Some(facts) = self.left_behind.facts.get(&test.suite).and_then(|facts| facts.get(input)) else {
-            return false;
-        };
-        let mut passes = test.stored.records.iter().filter(|record| record.outcome != Outcome::Failed);
-        passes.any(|pass| !pass.facts.is_disjoint(facts))
-    }
-
-    fn read_field_facts(&mut self, suite: usize) -> Result<()> {
-        if self.left_behind.facts.contains_key(&suite) {
-            return Ok(());
-        }
-        let tests = self.inventory.tests.iter().filter(|test| test.suite == suite);
-        let all = tests
-            .flat_map(|test| &test.stored.records)
-            .fold(FactSet::new(), |all, record| all | &*record.facts);
-        let by_input = self.left_behind.facts.entry(suite).or_default();
-        for fact in self.run.store.facts(&all)? {
-            if matches!(fact.input, Input::Field { .. } | Input::LeftBehind { .. }) {
-                by_input.entry(fact.input).or_default().insert(fact.id);
-            }
-        }
-        Ok(())
-    }
+fn passes(test: &Test) -> impl Iterator<Item = &FactSet> {
+    test.stored.records.iter().filter(|record| record.outcome != Outcome::Failed).map(|pass| &*pass.facts)
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use foretest_core::{Input, Result, Trace};
 use foretest_jvm::relative_name;
-use foretest_select::{Cohesion, FactSet};
+use foretest_select::FactSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Execution;
@@ -66,14 +66,9 @@ impl Execution<'_> {
         let tests = if readers.len() == 1 { "1 test".to_owned() } else { format!("{} tests", readers.len()) };
         let reason = format!("Running {tests} whose files another test has just written");
         self.announce_more(readers.iter().copied(), reason);
-        let slots = readers.iter().map(|&test| &self.plan.slots[test]);
-        let whole: FxHashSet<usize> =
-            slots.filter(|slot| slot.cohesion == Cohesion::Whole).map(|slot| slot.group).collect();
-        let waiting = self.plan.slots.iter().zip(&self.inventory.tests).map(|(slot, test)| {
-            readers.contains(&slot.test)
-                || whole.contains(&slot.group) && !self.options.selection.excludes_by_tag(test)
-        });
-        self.run_and_confirm(waiting.collect())
+        let mut waiting: Vec<bool> = (0..self.plan.slots.len()).map(|test| readers.contains(&test)).collect();
+        self.plan.complete_groups(self.inventory, &self.options.selection, &mut waiting);
+        self.run_and_confirm(waiting)
     }
 
     /// The tests that were clean by the content that a rewritten file had when the run began.

@@ -109,7 +109,7 @@ impl Plan {
         schedule(&self.in_order(inventory, waiting, ended))
     }
 
-    /// Adds the rest of each group that only runs whole, and the module's tests whose assumption failed.
+    /// Adds the module's tests whose assumption failed, and completes the groups.
     fn add_companions(&self, inventory: &Inventory, selection: &Selection, chosen: &mut [bool]) {
         let module = |test: usize| inventory.suites[inventory.tests[test].suite].launch.suite.module.as_str();
         let modules: FxHashSet<&str> = (0..chosen.len()).filter(|&test| chosen[test]).map(module).collect();
@@ -117,6 +117,11 @@ impl Plan {
             chosen[index] |=
                 self.allowed[index] && test.standing == Standing::Assumed && modules.contains(module(index));
         }
+        self.complete_groups(inventory, selection, chosen);
+    }
+
+    /// Adds the rest of each group that only runs whole.
+    pub(crate) fn complete_groups(&self, inventory: &Inventory, selection: &Selection, chosen: &mut [bool]) {
         let begun = self.slots.iter().filter(|slot| chosen[slot.test] && slot.cohesion == Cohesion::Whole);
         let groups: FxHashSet<usize> = begun.map(|slot| slot.group).collect();
         for (slot, test) in self.slots.iter().zip(&inventory.tests) {

@@ -81,7 +81,12 @@ impl Service {
         Ok(Fingerprint::of(format!("{:?}", (SERVICE, &javac.java, jvm_args(javac)?, variables))))
     }
 
-    pub(super) fn start(javac: &Javac, build: &BuildOptions, stays_warm: bool) -> Result<Self> {
+    pub(super) fn start(
+        javac: &Javac,
+        kind: Fingerprint,
+        build: &BuildOptions,
+        stays_warm: bool,
+    ) -> Result<Self> {
         let (java, args) = (&javac.java, jvm_args(javac)?);
         let jdk = Jdk::of(java)?;
         let jar = SERVICE.jar(&jdk, &[], &[])?;
@@ -124,7 +129,7 @@ impl Service {
             });
         }
         Ok(Self {
-            kind: Self::kind_for(javac)?,
+            kind,
             group,
             requests: child.stdin.take(),
             child,

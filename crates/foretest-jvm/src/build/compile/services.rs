@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use foretest_core::{Cancel, Result};
+use foretest_core::{Cancel, Fingerprint, Result};
 
 use super::loan;
 use super::rounds::command_line;
@@ -50,15 +50,14 @@ impl Services {
         sources: &BTreeSet<PathBuf>,
         cancel: &Cancel,
     ) -> Result<Answer> {
-        let mut idle = self.idle();
+        let (kind, mut idle) = (Service::kind_for(javac)?, self.idle());
         if !self.stay_warm
             && idle.is_empty()
-            && let Some(answer) =
-                loan::borrow(&self.options, Service::kind_for(javac)?, options, sources, cancel)?
+            && let Some(answer) = loan::borrow(&self.options, kind, options, sources, cancel)?
         {
             return Ok(answer);
         }
-        let mut service = self.take(javac, &mut idle)?;
+        let mut service = self.take(javac, kind, &mut idle)?;
         service.send(options, sources);
         let answer = service.last_answer(cancel, if self.stay_warm { GRACE } else { Duration::ZERO })?;
         idle.push(service);
@@ -94,19 +93,19 @@ impl Services {
         });
         let Some((unit, javac, sources)) = candidates.next() else { return };
         let scratch = self.options.work_dir.join("warm-up");
-        if let (Ok(()), Ok(mut service)) = (fs_err::create_dir_all(&scratch), self.take(javac, &mut idle)) {
+        let service = Service::kind_for(javac).and_then(|kind| self.take(javac, kind, &mut idle));
+        if let (Ok(()), Ok(mut service)) = (fs_err::create_dir_all(&scratch), service) {
             let options = command_line(javac, &unit.output, &scratch, &scratch);
             sources.into_iter().for_each(|source| service.send(&options, &BTreeSet::from([source])));
             idle.push(service);
         }
     }
 
-    fn take(&self, javac: &Javac, idle: &mut Vec<Service>) -> Result<Service> {
-        let kind = Service::kind_for(javac)?;
+    fn take(&self, javac: &Javac, kind: Fingerprint, idle: &mut Vec<Service>) -> Result<Service> {
         idle.retain_mut(Service::is_running);
         match idle.iter().position(|service| service.kind == kind) {
             Some(index) => Ok(idle.swap_remove(index)),
-            None => Service::start(javac, &self.options, self.stay_warm),
+            None => Service::start(javac, kind, &self.options, self.stay_warm),
         }
     }
 
