@@ -123,11 +123,10 @@ impl Sources {
         let condition = Regex::new(r"(?m-u)^ +if (\([^\n]*\)) \{")?;
         let mut edits = Vec::new();
         for path in self.shuffled("src/main/java/") {
-            let test_file = path.replace("src/main/", "src/test/").replace(".java", "Test.java");
             let conditions: Vec<_> =
                 condition.captures_iter(&self.files[&path]).filter_map(|found| found.get(1)).collect();
             let chosen = conditions.choose(&mut self.random);
-            let Some(chosen) = chosen.filter(|_| edits.len() < count && self.files.contains_key(&test_file))
+            let Some((chosen, test_file)) = chosen.filter(|_| edits.len() < count).zip(self.test_of(&path))
             else {
                 continue;
             };
@@ -145,6 +144,13 @@ impl Sources {
             edits.extend(edit.answer.is_some().then_some(edit));
         }
         Ok(edits)
+    }
+
+    fn test_of(&self, path: &str) -> Option<String> {
+        let (folder, class) = path.strip_suffix(".java")?.rsplit_once('/')?;
+        let folder = folder.replace("src/main/", "src/test/");
+        let names = [format!("{folder}/{class}Test.java"), format!("{folder}/Test{class}.java")];
+        names.into_iter().find(|name| self.files.contains_key(name))
     }
 
     fn idle_edits(&mut self, kind: Kind, folder: &str, count: usize) -> Vec<Edit> {
@@ -203,13 +209,17 @@ impl Sources {
         Ok(edits)
     }
 
-    /// Adds an empty line to a resource.
+    /// Adds an empty line to a resource that is text.
     fn resource_edits(&mut self, count: usize) -> Vec<Edit> {
         let paths = self.shuffled("/resources/");
         let edit = |path: &String| {
             let content = &self.files[path];
             Edit::splice(Kind::Resource, (path, content), content.len()..content.len(), b"\n")
         };
-        paths.iter().filter(|path| self.files[*path].ends_with(b"\n")).map(edit).take(count).collect()
+        let suits = |path: &&String| {
+            let content = &self.files[*path];
+            !path.contains("src/site/") && content.ends_with(b"\n") && !content.contains(&0)
+        };
+        paths.iter().filter(suits).map(edit).take(count).collect()
     }
 }

@@ -43,8 +43,8 @@ impl Contender for Floor {
         let root = answer.split(['#', '$']).next().unwrap_or_default().to_owned();
         let launch = launches
             .iter()
-            .find(|launch| launch.test_classes.contains(&root))
-            .ok_or("no suite has the test")?;
+            .find(|launch| launch.suite.module == edit.module)
+            .ok_or("the edited module has no tests")?;
         let options =
             RunnerOptions { project_root: self.root.clone(), short_lived: true, ..RunnerOptions::default() };
         let mut runner = SuiteRunner::start(launch, options)?;
