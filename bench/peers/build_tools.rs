@@ -68,7 +68,8 @@ impl TunedMaven {
     pub(crate) fn first_broken_test(&self, edit: &Edit) -> Result<Option<String>> {
         let run = || Ok(self.run_with(edit, &[]).unwrap_or_default());
         let failed = while_edited(edit, &self.root, run)?.failed;
-        Ok(failed.into_iter().find(|id| !id.ends_with('#')))
+        // A class that fails to set up names no test that a peer could be told to run.
+        Ok(failed.into_iter().find(|id| !id.ends_with('#') && !id.ends_with("#initializationError")))
     }
 }
 

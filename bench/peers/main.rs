@@ -30,6 +30,9 @@ struct Options {
     /// Edits of each of the five kinds that break nothing
     #[arg(long, default_value_t = 2)]
     harmless: usize,
+    /// How often foretest and `mvn test` start from a fresh clone
+    #[arg(long, default_value_t = 1)]
+    first_runs: usize,
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// Who takes part beside a cold `foretest run` and tuned Maven
@@ -101,6 +104,11 @@ fn main() -> Result<()> {
             Ok(()) => contenders.push(contender),
             Err(error) => println!("{} could not run: {error}", contender.name()),
         }
+    }
+    for round in 1..options.first_runs {
+        let root = copy(&format!("cold-{round}"))?;
+        prepare(&mut ours::Cold { binary: options.foretest.clone(), root }, &mut figures)?;
+        prepare(&mut MavenTest { root: copy(&format!("maven-{round}"))?, to_the_end: true }, &mut figures)?;
     }
     if let Some(edit) = edits.iter().find(|edit| edit.kind == Kind::Break) {
         for _ in 0..5 {
