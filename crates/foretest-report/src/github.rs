@@ -44,7 +44,7 @@ impl Github {
             log: Box::new(log),
             summary_file,
             project_folder,
-            results: Results::default(),
+            results: Results::of_trouble(),
             errors: Vec::new(),
         }
     }
@@ -106,7 +106,7 @@ impl Reporter for Github {
             Event::Error(error) => self.errors.push(error.clone()),
             Event::Summary(summary) => {
                 let (annotations, page) = (self.annotations(), self.step_summary(summary));
-                (self.results, self.errors) = Default::default();
+                (self.results, self.errors) = (Results::of_trouble(), Vec::new());
                 crate::print(&mut self.log, &annotations)?;
                 if let Some(path) = &self.summary_file {
                     fs_err::OpenOptions::new()

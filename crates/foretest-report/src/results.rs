@@ -1,6 +1,6 @@
 //! The last word on each test case of a run.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use foretest_core::TestKey;
 use foretest_core::event::{Failure, Status, TestResult};
@@ -8,26 +8,31 @@ use foretest_core::event::{Failure, Status, TestResult};
 /// Results in the order in which they first came. A later one for the same case replaces it.
 #[derive(Debug, Default)]
 pub(crate) struct Results {
-    in_order: Vec<TestResult>,
-    places: HashMap<(TestKey, Option<String>), usize>,
+    outcomes: HashMap<(TestKey, Option<String>), (usize, Outcome)>,
+    by_place: BTreeMap<usize, Box<TestResult>>,
+    only_trouble: bool,
 }
 
 impl Results {
-    /// Returns the result that this one replaces.
-    pub(crate) fn add(&mut self, result: &TestResult) -> Option<TestResult> {
-        let case = (result.key.clone(), result.invocation.clone());
-        let place = *self.places.entry(case).or_insert(self.in_order.len());
-        match self.in_order.get_mut(place) {
-            Some(earlier) => Some(std::mem::replace(earlier, result.clone())),
-            None => {
-                self.in_order.push(result.clone());
-                None
-            }
+    /// Of a case that passed or was skipped, these keep the outcome alone. That is most of a large run.
+    pub(crate) fn of_trouble() -> Self {
+        Self { only_trouble: true, ..Self::default() }
+    }
+
+    /// Returns the outcome that this one replaces.
+    pub(crate) fn add(&mut self, result: &TestResult) -> Option<Outcome> {
+        let (case, outcome) = ((result.key.clone(), result.invocation.clone()), Outcome::of(result));
+        let place = self.outcomes.get(&case).map_or(self.outcomes.len(), |&(place, _)| place);
+        if self.only_trouble && matches!(outcome, Outcome::Passed | Outcome::Skipped) {
+            self.by_place.remove(&place);
+        } else {
+            self.by_place.insert(place, Box::new(result.clone()));
         }
+        self.outcomes.insert(case, (place, outcome)).map(|(_, earlier)| earlier)
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &TestResult> {
-        self.in_order.iter()
+        self.by_place.values().map(AsRef::as_ref)
     }
 
     pub(crate) fn with(&self, outcome: Outcome) -> impl Iterator<Item = &TestResult> {
@@ -70,5 +75,26 @@ pub(crate) fn headline(failure: &Failure) -> String {
         ("", text) | (text, "") => text.to_owned(),
         (_, message) if is_assertion(failure) => message.to_owned(),
         (exception, message) => format!("{exception}: {message}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn trouble_keeps_the_place_of_its_first_result_and_leaves_when_it_passes() {
+        let mut results = Results::of_trouble();
+        let mut add = |case: &str, status| {
+            results.add(&TestResult { invocation: Some(case.into()), status, ..TestResult::default() })
+        };
+        assert_eq!(add("a", Status::Passed), None);
+        assert_eq!(add("b", Status::Failed), None);
+        assert_eq!(add("c", Status::Failed), None);
+        assert_eq!(add("d", Status::Skipped), None);
+        assert_eq!(add("a", Status::Failed), Some(Outcome::Passed));
+        assert_eq!(add("c", Status::Passed), Some(Outcome::Failed));
+        let kept: Vec<_> = results.iter().filter_map(|result| result.invocation.as_deref()).collect();
+        assert_eq!(kept, ["a", "b"]);
     }
 }

@@ -193,8 +193,9 @@ impl Entry {
     fn of(hash: Fingerprint, path: &std::path::Path) -> Self {
         let summary = fs_err::read(path).map_err(Into::into).and_then(|bytes| summarise(&bytes));
         let summary = summary.inspect_err(|error| tracing::debug!("{}: {error}", path.display())).ok();
-        let encoded =
-            summary.as_ref().and_then(|summary| postcard::to_stdvec(summary).ok()).unwrap_or_default();
+        let encoded = summary.as_ref().and_then(|summary| postcard::to_stdvec(summary).ok());
+        let mut encoded = encoded.unwrap_or_default();
+        encoded.shrink_to_fit();
         Self { hash, encoded, decoded: OnceLock::from(summary.map(Arc::new)) }
     }
 }

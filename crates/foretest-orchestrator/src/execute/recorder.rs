@@ -12,6 +12,9 @@ use crate::facts::FactBook;
 use crate::inventory::Inventory;
 use crate::run::Run;
 
+/// A book only saves look-ups, and a run is soon done with most suites.
+const MOST_BOOKS: usize = 16;
+
 /// A test method whose containers have ended.
 pub(super) struct Finished {
     pub(super) outcome: Outcome,
@@ -87,6 +90,9 @@ impl<'a> Recorder<'a> {
     pub(super) fn flush(&mut self) -> Result<()> {
         if self.unwritten.is_empty() {
             return Ok(());
+        }
+        if self.books.len() > MOST_BOOKS {
+            self.books.clear();
         }
         self.books.values_mut().for_each(FactBook::look_again);
         let writer = self.run.store.writer()?;

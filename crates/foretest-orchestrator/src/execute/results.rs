@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use foretest_core::event::{Failure, Status, TestResult};
 use foretest_core::{Event, TestKey};
 use foretest_jvm::relative_name;
+use rustc_hash::FxHashMap;
 
 use super::Execution;
 
 /// The latest result of each invocation. Only those that failed keep their details.
 #[derive(Default)]
 pub(super) struct Results {
-    by_test: BTreeMap<TestKey, BTreeMap<Option<String>, TestResult>>,
+    /// Each status, with whether it is a known failure.
+    statuses: FxHashMap<(TestKey, Option<String>), (Status, bool)>,
+    failures: BTreeMap<TestKey, Vec<TestResult>>,
     failed: usize,
 }
 
@@ -22,24 +25,28 @@ impl Results {
     }
 
     pub(super) fn is_failed(&self, key: &TestKey) -> bool {
-        !self.failures_of(key).is_empty()
+        self.failures.get(key).is_some_and(|failures| !failures.is_empty())
     }
 
     pub(super) fn failures_of(&self, key: &TestKey) -> Vec<TestResult> {
-        let results = self.by_test.get(key).into_iter().flat_map(BTreeMap::values);
-        results.filter(|result| result.status == Status::Failed).cloned().collect()
+        self.failures.get(key).cloned().unwrap_or_default()
     }
 
-    pub(super) fn all(&self) -> impl Iterator<Item = &TestResult> {
-        self.by_test.values().flat_map(BTreeMap::values)
+    pub(super) fn statuses(&self) -> impl Iterator<Item = (Status, bool)> {
+        self.statuses.values().copied()
     }
 
     fn add(&mut self, result: TestResult) {
-        let counts = |result: &TestResult| usize::from(result.status == Status::Failed && !result.known);
-        self.failed += counts(&result);
-        let replaced =
-            self.by_test.entry(result.key.clone()).or_default().insert(result.invocation.clone(), result);
-        self.failed -= replaced.as_ref().map_or(0, counts);
+        let (case, status) = ((result.key.clone(), result.invocation.clone()), (result.status, result.known));
+        self.failed += usize::from(status == (Status::Failed, false));
+        if let Some((Status::Failed, known)) = self.statuses.insert(case, status) {
+            self.failed -= usize::from(!known);
+            let failures = self.failures.entry(result.key.clone()).or_default();
+            failures.retain(|failure| failure.invocation != result.invocation);
+        }
+        if result.status == Status::Failed {
+            self.failures.entry(result.key.clone()).or_default().push(result);
+        }
     }
 }
 
@@ -98,5 +105,34 @@ impl Execution<'_> {
                 frame.file = relative_name(&self.run.workspace.root, &path);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn case(invocation: &str, status: Status, known: bool) -> TestResult {
+        TestResult { invocation: Some(invocation.into()), status, known, ..TestResult::default() }
+    }
+
+    #[test]
+    fn a_later_result_replaces_only_its_own_invocation() {
+        let (mut results, key) = (Results::default(), TestKey::default());
+        results.add(case("1", Status::Failed, false));
+        results.add(case("2", Status::Failed, true));
+        results.add(case("3", Status::Passed, false));
+        results.add(case("1", Status::Failed, false));
+        assert!(results.any_failed());
+        assert_eq!(results.failures_of(&key).len(), 2);
+
+        results.add(case("1", Status::Flaky, false));
+        assert!(!results.any_failed() && results.is_failed(&key));
+        assert_eq!(results.failures_of(&key), [case("2", Status::Failed, true)]);
+
+        results.add(case("2", Status::Passed, false));
+        assert!(!results.is_failed(&key));
+        assert_eq!(results.statuses().filter(|&(status, _)| status == Status::Passed).count(), 2);
+        assert_eq!(results.statuses().count(), 3);
     }
 }

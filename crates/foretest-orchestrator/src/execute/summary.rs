@@ -9,10 +9,10 @@ use crate::config::FlakyPolicy;
 impl Execution<'_> {
     pub(crate) fn summary(&self) -> Summary {
         let mut summary = Summary::default();
-        for result in self.results.all() {
-            *match result.status {
+        for (status, known) in self.results.statuses() {
+            *match status {
                 Status::Passed => &mut summary.passed,
-                Status::Failed if result.known => &mut summary.known,
+                Status::Failed if known => &mut summary.known,
                 Status::Failed => &mut summary.failed,
                 Status::Skipped => &mut summary.skipped,
                 Status::Flaky => &mut summary.flaky,

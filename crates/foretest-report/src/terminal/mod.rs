@@ -66,7 +66,7 @@ impl Terminal {
             options,
             wording: Wording { color: options.color },
             progress: Progress::new(options.progress_bar),
-            results: Results::default(),
+            results: Results::of_trouble(),
             ranked: 0,
         }
     }
@@ -99,7 +99,7 @@ impl Terminal {
             Event::Summary(summary) => {
                 self.progress = Progress::new(self.options.progress_bar);
                 self.ranked = 0;
-                self.wording.recap(&std::mem::take(&mut self.results))
+                self.wording.recap(&std::mem::replace(&mut self.results, Results::of_trouble()))
                     + &self.wording.left_out(summary)
                     + &self.wording.summary(summary)
             }
@@ -116,7 +116,7 @@ impl Terminal {
     }
 
     fn test(&mut self, result: &TestResult) -> String {
-        let before = self.results.add(result).map(|earlier| Outcome::of(&earlier));
+        let before = self.results.add(result);
         let outcome = Outcome::of(result);
         let progress = self.progress.ended(result, before);
         let lines = match outcome {
