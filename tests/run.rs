@@ -52,6 +52,21 @@ fn only_the_tests_at_risk_run_and_a_red_one_stays_red() {
 }
 
 #[test]
+fn ranking_a_clean_suite_neither_revives_a_failure_nor_hides_the_next() {
+    let project = recorded_cart();
+    project.edit(CART, "total / 10", "total / 20");
+    project.foretest(&["run", "--no-confirm"]).exits(1);
+    project.edit(CART, "total / 20", "total / 10");
+    project.run().exits(0);
+
+    let ranks = project.foretest(&["rank"]).exits(0).events("rank");
+    assert_eq!(ranks.iter().map(|rank| &rank["selected"]).collect::<Vec<_>>(), [&json!(false); 4]);
+
+    project.edit("src/test/java/shop/LabelTest.java", "\"cart\"", "\"basket\"");
+    assert_eq!(project.foretest(&["run", "--no-confirm"]).exits(1).failed(), ["LabelTest#isNamed"]);
+}
+
+#[test]
 fn tests_that_were_cut_stay_pending() {
     let project = recorded_cart();
     project.edit(CART, "total / 10", "total / 5 / 2");

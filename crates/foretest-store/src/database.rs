@@ -39,6 +39,15 @@ impl Store {
         Ok(Self { connection, path, set_aside })
     }
 
+    /// What another thread calls for a connection of its own, while this one stays open.
+    pub fn opener(&self) -> impl Fn() -> Result<Self> + Sync + use<> {
+        let path = self.path.clone();
+        move || {
+            let connection = connect(&path).map_err(|trouble| trouble.explain(&path))?;
+            Ok(Self { connection, path: path.clone(), set_aside: None })
+        }
+    }
+
     /// Writes the whole store to a file, for [`Store::replace`].
     pub fn save_copy(&self, to: &Path) -> Result<()> {
         let partial = to.with_extension("partial");

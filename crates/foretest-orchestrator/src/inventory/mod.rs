@@ -9,7 +9,8 @@ use std::collections::BTreeSet;
 use foretest_core::{Error, ErrorKind, Event, Result, TestKey};
 use foretest_jvm::Launch;
 use foretest_select::Standing;
-use foretest_store::StoredTest;
+use foretest_store::{Store, StoredTest};
+use rayon::prelude::*;
 
 pub(crate) use records::Records;
 pub(crate) use settled::Settled;
@@ -69,24 +70,28 @@ impl Inventory {
         jvms: &Jvms,
         emit: Emit<'_>,
     ) -> Result<Self> {
-        let mut inventory = Self::default();
         let mut settled = Vec::new();
         for (launch, today) in &launches {
-            settled.push(if every_test { None } else { Settled::load(run, launch, today)? });
+            settled.push(Settled::load(run, launch, today)?);
         }
         let unsettled = launches.iter().zip(&settled).filter(|(_, settled)| settled.is_none());
         let modules: BTreeSet<String> =
             unsettled.map(|((launch, _), _)| launch.suite.module.clone()).collect();
+        let (mut inventory, mut unread) = (Self::default(), Vec::new());
         for ((launch, today), settled) in launches.into_iter().zip(settled) {
-            run.cancel.check()?;
-            match settled.filter(|_| !modules.contains(&launch.suite.module)) {
-                Some(settled) => inventory.settled.push(settled),
-                None => {
-                    let read = read_ahead.take_if(|records| records.suite == launch.suite);
-                    let records = read.map_or_else(|| Records::read(run.store, &launch.suite), Ok)?;
-                    inventory.add(run, Suite::new(records, launch, today), jvms, emit)?;
+            match settled {
+                Some(settled) if !every_test && !modules.contains(&launch.suite.module) => {
+                    inventory.settled.push(settled);
+                }
+                settled => {
+                    let records = read_ahead.take_if(|records| records.suite == launch.suite);
+                    unread.push(Unread { launch, today, settled, records });
                 }
             }
+        }
+        for suite in read_all(run, unread)? {
+            run.cancel.check()?;
+            inventory.add(run, suite, jvms, emit)?;
         }
         Ok(inventory)
     }
@@ -128,4 +133,29 @@ impl Inventory {
         self.suites.push(suite);
         Ok(())
     }
+}
+
+/// A suite that needs a look, with what is known of it already.
+struct Unread {
+    launch: Launch,
+    today: Today,
+    settled: Option<Settled>,
+    records: Option<Records>,
+}
+
+/// Reads the suites on all cores, each with its own connection to the store.
+fn read_all(run: &Run<'_>, suites: Vec<Unread>) -> Result<Vec<Suite>> {
+    let (open, cancel) = (run.store.opener(), run.cancel);
+    let read = |store: &mut Option<Store>, Unread { launch, today, settled, records }| {
+        cancel.check()?;
+        let records = match records {
+            Some(records) => records,
+            None => {
+                let opened = store.take().map_or_else(&open, Ok)?;
+                Records::read_unless_settled(store.insert(opened), &launch.suite, settled.as_ref())?
+            }
+        };
+        Ok(Suite::new(records, launch, today))
+    };
+    suites.into_par_iter().map_init(|| None, read).collect()
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foretest_core::{Fingerprint, Fingerprinter, Result};
 use foretest_jvm::{Launch, read_cache, write_cache};
+use foretest_select::FactSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Records, Suite, Test};
@@ -17,6 +18,9 @@ pub(crate) struct Settled {
     pub(crate) basis: Basis,
     pub(crate) tests: usize,
     pub(crate) seconds: f64,
+    pub(super) revision: i64,
+    /// The facts of older records that did not hold.
+    pub(super) stale: FactSet,
 }
 
 impl Settled {
@@ -27,7 +31,7 @@ impl Settled {
     }
 
     pub(crate) fn save_if_clean(run: &Run<'_>, suite: &Suite, tests: &[Test]) -> Result<()> {
-        if tests.iter().any(Test::is_pending) {
+        if !suite.saw_every_fact || tests.iter().any(Test::is_pending) {
             return Ok(());
         }
         let settled = Self {
@@ -35,6 +39,8 @@ impl Settled {
             basis: suite.today.basis(),
             tests: tests.len(),
             seconds: tests.iter().filter_map(|test| test.stored.seconds).sum(),
+            revision: suite.revision,
+            stale: suite.stale.clone(),
         };
         Ok(write_cache(&path(run, &suite.launch), &settled)?)
     }

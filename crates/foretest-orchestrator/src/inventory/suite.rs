@@ -24,6 +24,8 @@ pub(crate) struct Suite {
     pub(crate) stale: FactSet,
     /// What those facts are about.
     pub(crate) stale_facts: FxHashMap<FactId, Fact>,
+    /// Whether `today` was asked about them all. Only then does its basis cover the records.
+    pub(super) saw_every_fact: bool,
     pub(crate) is_first_seen: bool,
     pub(crate) revision: i64,
     /// How many tests each root class has.
@@ -37,12 +39,13 @@ pub(crate) struct Suite {
 
 impl Suite {
     pub(crate) fn new(records: Records, launch: Launch, today: impl Into<Arc<Today>>) -> Self {
-        let (Records { stored, facts, .. }, today) = (records, today.into());
+        let (Records { stored, facts, holding: vouched_for, .. }, today) = (records, today.into());
         let (holding, changed): (Vec<Fact>, Vec<Fact>) =
             facts.into_par_iter().partition(|fact| today.fingerprint(&fact.input) == fact.fingerprint);
         Self {
-            stale: &stored.facts - holding.iter().map(|fact| fact.id).collect::<FactSet>(),
+            stale: &stored.facts - &vouched_for - holding.iter().map(|fact| fact.id).collect::<FactSet>(),
             stale_facts: changed.into_iter().map(|fact| (fact.id, fact)).collect(),
+            saw_every_fact: vouched_for.is_empty(),
             is_first_seen: stored.tests.is_empty(),
             revision: stored.revision,
             root_sizes: Vec::new(),
