@@ -55,5 +55,5 @@ fn a_missing_build_file_jdk_or_maven_is_named() {
     project.write("jre/bin/java", "");
     project.write("jre/release", "JAVA_VERSION=\"17\"");
     with_only(&project.root.join("jre")).exits(70).says("only a JRE");
-    with_only(&foretest_jvm::Jdk::find().unwrap().home).exits(70).says("Maven");
+    with_only(&foretest_java::Jdk::find().unwrap().home).exits(70).says("Maven");
 }

@@ -73,7 +73,7 @@ fn run_gets_its_own_results(project: &Project) {
 fn another_environment_borrows_only_the_compiler(project: &Project) {
     project.edit(PRICE, "2 * cents", "4 * cents");
     let mut other = foretest(project, &["run"]);
-    let red = Outcome::of(other.env("FORETEST_LOG", "foretest_jvm::build=debug")).exits(1);
+    let red = Outcome::of(other.env("FORETEST_LOG", "foretest_build=debug")).exits(1);
     assert!(!red.stdout.contains(BORROWING));
     assert_eq!(red.says("borrowed a watcher's compiler").failed(), ["PriceTest#doubles"]);
 }

@@ -174,7 +174,7 @@ fn the_wrapper_is_preferred_and_a_missing_maven_is_named() {
         return;
     }
     let project = Project::fixture("maven-reactor");
-    let jdk = foretest_jvm::Jdk::find().unwrap();
+    let jdk = foretest_java::Jdk::find().unwrap();
     let without_maven = Outcome::of(project.command().arg("run").env("JAVA_HOME", jdk.home).env("PATH", ""));
     without_maven.exits(70).says("install Maven");
 

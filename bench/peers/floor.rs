@@ -4,9 +4,11 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use foretest_build::{BuildOptions, Builder};
 use foretest_core::Cancel;
 use foretest_core::event::Status;
-use foretest_jvm::{Batch, BuildOptions, Builder, Launch, Progress, RunnerOptions, SuiteRunner};
+use foretest_java::Launch;
+use foretest_jvm::{Batch, Progress, RunnerOptions, SuiteRunner};
 
 use crate::build_tools::while_edited;
 use crate::edits::Edit;

@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use foretest_jvm::platform::ProcessGroup;
+use foretest_sys::ProcessGroup;
 
 use crate::Result;
 

@@ -3,7 +3,8 @@
 
 use std::sync::LazyLock;
 
-use foretest_jvm::{BuildOptions, Jdk, count_maven_suites};
+use foretest_build::{BuildOptions, count_maven_suites};
+use foretest_java::{Jdk};
 use serde_json::{Value, json};
 
 /// Settings that name a file to read, which would lead out of the empty project.

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use foretest_core::{Error, Fingerprint, Result};
 
-use super::bundle;
-use crate::java_side::{JavaPart, java_files};
-use crate::{Jdk, Launch};
+use crate::bundle;
+use foretest_java::{JavaPart, java_files};
+use foretest_java::{Jdk, Launch};
 
 const SOURCES: JavaPart<'static> = JavaPart {
     name: "agent",

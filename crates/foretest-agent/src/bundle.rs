@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use foretest_core::Result;
 
-use crate::java_side::write_jar;
-use crate::platform::private_temp_dir;
+use foretest_java::write_jar;
+use foretest_sys::private_temp_dir;
 
 /// ASM moves to a package of the agent's, so that a project still gets the copy that it brings.
 /// The names are equally long, which lets a class file be changed in place.
@@ -17,7 +17,7 @@ const MANIFEST: [(&str, &str); 2] =
     [("Premain-Class", "foretest.agent.Agent"), ("Can-Retransform-Classes", "true")];
 
 /// The finished jar. It is kept beside `compiled`, the jar of the agent's own classes.
-pub(super) fn with_asm(compiled: &Path, asm: &[PathBuf]) -> Result<PathBuf> {
+pub(crate) fn with_asm(compiled: &Path, asm: &[PathBuf]) -> Result<PathBuf> {
     let bundle = compiled.with_file_name("foretest-agent-with-asm.jar");
     if bundle.exists() {
         return Ok(bundle);

@@ -7,19 +7,20 @@ use foretest_core::{Error, Fingerprint, Fingerprinter, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::capture::Capture;
-use super::secrets::Masked;
-use super::tool::Tool;
-use super::watched::Watched;
-use super::{BuildOptions, remove};
-use crate::{FileHashes, Jdk, read_cache, write_cache};
+use crate::capture::Capture;
+use crate::secrets::Masked;
+use crate::tool::Tool;
+use crate::watched::Watched;
+use crate::{BuildOptions, remove};
+use foretest_java::Jdk;
+use foretest_sys::{FileHashes, read_cache, write_cache};
 
 /// Raised whenever a capture from an older foretest must not be used.
 const FORMAT: u64 = 1;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Kept {
-    pub(super) capture: Capture,
+pub(crate) struct CachedBuildModel {
+    pub(crate) capture: Capture,
     /// One for each of `capture.watched`.
     states: Vec<State>,
 }
@@ -31,8 +32,8 @@ struct State {
     is_settled: bool,
 }
 
-impl Kept {
-    pub(super) fn new(
+impl CachedBuildModel {
+    pub(crate) fn new(
         mut capture: Capture,
         started: SystemTime,
         previous: Option<&Self>,
@@ -55,29 +56,29 @@ impl Kept {
         Ok(Self { capture, states })
     }
 
-    pub(super) fn load(options: &BuildOptions, jdk: &Jdk) -> Option<Self> {
+    pub(crate) fn load(options: &BuildOptions, jdk: &Jdk) -> Option<Self> {
         let (saved_key, masked): (Fingerprint, Masked) = read_cache(&Self::path(options))?;
         let json = (saved_key == key(options, jdk)).then(|| masked.reveal(&options.build_args))??;
         serde_json::from_str(&json).ok()
     }
 
-    pub(super) fn save(&self, options: &BuildOptions, jdk: &Jdk) -> Result<()> {
+    pub(crate) fn save(&self, options: &BuildOptions, jdk: &Jdk) -> Result<()> {
         let json = serde_json::to_string(self)
             .map_err(|error| Error::tool(format!("cannot keep the build's answer: {error}")))?;
         let masked = Masked::new(&json, &options.build_args, &self.capture)?;
         Ok(write_cache(&Self::path(options), &(key(options, jdk), masked))?)
     }
 
-    pub(super) fn path(options: &BuildOptions) -> PathBuf {
+    pub(crate) fn path(options: &BuildOptions) -> PathBuf {
         options.work_dir.join("capture")
     }
 
-    pub(super) fn forget(options: &BuildOptions) -> Result<()> {
+    pub(crate) fn forget(options: &BuildOptions) -> Result<()> {
         remove(&Self::path(options))
     }
 
     /// An input that is no longer what the build tool saw.
-    pub(super) fn stale_input<'a>(&'a self, hashes: &FileHashes) -> Result<Option<&'a Watched>> {
+    pub(crate) fn stale_input<'a>(&'a self, hashes: &FileHashes) -> Result<Option<&'a Watched>> {
         let stale =
             |(input, state): (&'a Watched, &State)| match state.is_settled.then(|| input.fingerprint(hashes))
             {

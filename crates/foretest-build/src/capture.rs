@@ -7,79 +7,80 @@ use foretest_core::{Error, Fingerprint, Fingerprinter, Result, SuiteKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::compile::mirror;
-use super::file_set::{FileSet, join};
-use super::launches::Suite;
-use super::watched::Watched;
-use super::{BuildOptions, remove, text};
-use crate::{FileHashes, Jdk, Module};
+use crate::compile::mirror;
+use crate::file_set::{FileSet, join};
+use crate::launches::Suite;
+use crate::watched::Watched;
+use crate::{BuildOptions, remove, text};
+use foretest_java::{Jdk, Module};
+use foretest_sys::FileHashes;
 
 /// All that is needed to compile a project and launch its tests without its build tool.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Capture {
-    pub(super) modules: Vec<Module>,
+pub(crate) struct Capture {
+    pub(crate) modules: Vec<Module>,
     /// Upstream ones first.
-    pub(super) units: Vec<Unit>,
-    pub(super) suites: Vec<Suite>,
-    pub(super) not_covered: Vec<SuiteKey>,
+    pub(crate) units: Vec<Unit>,
+    pub(crate) suites: Vec<Suite>,
+    pub(crate) not_covered: Vec<SuiteKey>,
     /// What the answer depends on.
-    pub(super) watched: Vec<Watched>,
+    pub(crate) watched: Vec<Watched>,
     /// The user's settings files, whose values are kept out of the saved capture.
-    pub(super) settings: Vec<PathBuf>,
+    pub(crate) settings: Vec<PathBuf>,
     /// Folders that differ between machines, besides the project's own.
-    pub(super) local_folders: Vec<PathBuf>,
-    pub(super) notices: Vec<String>,
+    pub(crate) local_folders: Vec<PathBuf>,
+    pub(crate) notices: Vec<String>,
     /// The modules that the build tool could not get through.
-    pub(super) failures: Vec<Error>,
+    pub(crate) failures: Vec<Error>,
 }
 
 /// One class folder, and how to fill it: a module's main or test code.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Unit {
-    pub(super) module: String,
-    pub(super) is_test: bool,
-    pub(super) output: PathBuf,
+pub(crate) struct Unit {
+    pub(crate) module: String,
+    pub(crate) is_test: bool,
+    pub(crate) output: PathBuf,
     /// None if there are no sources, or the build tool compiles them.
-    pub(super) javac: Option<Javac>,
+    pub(crate) javac: Option<Javac>,
     /// Copied straight from the sources.
-    pub(super) resources: Vec<Resources>,
+    pub(crate) resources: Vec<Resources>,
     /// Folders of files that the build tool made. They beat resources of the same name.
-    pub(super) staged: Vec<PathBuf>,
+    pub(crate) staged: Vec<PathBuf>,
     /// Where the build itself puts the classes, and the resources.
-    pub(super) build_folders: Option<[PathBuf; 2]>,
+    pub(crate) build_folders: Option<[PathBuf; 2]>,
     /// The class path, if the build tool compiles it.
     #[serde(skip)]
-    pub(super) compiled_against: Vec<PathBuf>,
+    pub(crate) compiled_against: Vec<PathBuf>,
     /// The units that its compiler sees, as indexes.
-    pub(super) upstream: Vec<usize>,
+    pub(crate) upstream: Vec<usize>,
 }
 
 /// A run of javac.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Javac {
+pub(crate) struct Javac {
     /// The `java` program of its JDK.
-    pub(super) java: PathBuf,
-    pub(super) jvm_args: Vec<String>,
+    pub(crate) java: PathBuf,
+    pub(crate) jvm_args: Vec<String>,
     /// Without output folders and source files.
-    pub(super) options: Vec<String>,
-    pub(super) sources: Vec<FileSet>,
+    pub(crate) options: Vec<String>,
+    pub(crate) sources: Vec<FileSet>,
     /// Whether javac compiles a source that the patterns leave out, if another one needs it.
-    pub(super) uses_source_path: bool,
+    pub(crate) uses_source_path: bool,
     /// The JDK, the options and the content of the jars that they name.
-    pub(super) fingerprint: Fingerprint,
+    pub(crate) fingerprint: Fingerprint,
 }
 
 /// Files that the build copies to a class folder.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Resources {
-    pub(super) files: FileSet,
+pub(crate) struct Resources {
+    pub(crate) files: FileSet,
     /// Where they go in the class folder: empty, or ending in `/`.
-    pub(super) prefix: String,
+    pub(crate) prefix: String,
 }
 
 impl Capture {
     /// Works out what follows from the tool's answer, whichever tool it was.
-    pub(super) fn finish(&mut self, options: &BuildOptions, hashes: &FileHashes) -> Result<()> {
+    pub(crate) fn finish(&mut self, options: &BuildOptions, hashes: &FileHashes) -> Result<()> {
         let outputs: FxHashMap<_, _> =
             self.units.iter().enumerate().map(|(i, unit)| (unit.output.clone(), i)).collect();
         for (index, unit) in self.units.iter_mut().enumerate() {
@@ -155,7 +156,7 @@ impl Capture {
     }
 
     /// The files and folders whose change means asking again, leaving out those that tools make.
-    pub(super) fn build_files(&self, options: &BuildOptions) -> Vec<PathBuf> {
+    pub(crate) fn build_files(&self, options: &BuildOptions) -> Vec<PathBuf> {
         let edited = self.watched.iter().filter_map(Watched::edited_path);
         edited
             .filter(|path| !path.starts_with(&options.work_dir) && path.exists())
@@ -166,7 +167,7 @@ impl Capture {
 
 impl Unit {
     /// Each resource's name in the class folder, and its source.
-    pub(super) fn resource_sources(&self) -> Result<BTreeMap<String, PathBuf>> {
+    pub(crate) fn resource_sources(&self) -> Result<BTreeMap<String, PathBuf>> {
         let mut sources = BTreeMap::new();
         for Resources { files, prefix } in &self.resources {
             sources.extend(
@@ -213,7 +214,7 @@ fn release_file(java: &Path) -> PathBuf {
 
 impl Javac {
     /// The folders in which javac may find more sources than it was given.
-    pub(super) fn narrowed_sources(&self) -> impl Iterator<Item = &FileSet> {
+    pub(crate) fn narrowed_sources(&self) -> impl Iterator<Item = &FileSet> {
         let is_narrowed = |set: &FileSet| {
             !set.excludes.is_empty() || set.includes.iter().any(|pattern| pattern != "**/*.java")
         };
@@ -221,7 +222,7 @@ impl Javac {
     }
 
     /// From a build's whole command line. foretest supplies the output folders and the source path.
-    pub(super) fn new(jdk: &Jdk, args: Vec<String>, sources: Vec<FileSet>) -> Self {
+    pub(crate) fn new(jdk: &Jdk, args: Vec<String>, sources: Vec<FileSet>) -> Self {
         let mut javac = Self { java: jdk.tool("java"), sources, uses_source_path: true, ..Self::default() };
         let mut args = args.into_iter();
         while let Some(arg) = args.next() {

@@ -6,26 +6,26 @@ use std::path::{Path, PathBuf};
 use foretest_core::{Cancel, Error, Result};
 use serde::de::DeserializeOwned;
 
-use super::{BuildOptions, remove};
-use crate::platform::{POLL, ProcessGroup, private_temp_dir};
+use crate::{BuildOptions, remove};
+use foretest_sys::{POLL, ProcessGroup, private_temp_dir};
 
 const ANSWER: &str = "answer.jsonl";
 const SHOWN_LINES: usize = 30;
 
 /// The folder may hold passwords from the build's properties, so it goes as soon as it is read.
-pub(super) struct Channel(tempfile::TempDir);
+pub(crate) struct Channel(tempfile::TempDir);
 
 /// How the build tool ended.
-pub(super) struct Reply {
-    pub(super) succeeded: bool,
+pub(crate) struct Reply {
+    pub(crate) succeeded: bool,
     /// One JSON record a line.
-    pub(super) answer: String,
+    pub(crate) answer: String,
     /// What the tool printed.
-    pub(super) log: String,
+    pub(crate) log: String,
 }
 
 impl Channel {
-    pub(super) fn open(options: &BuildOptions, request: &[(&str, String)]) -> Result<Self> {
+    pub(crate) fn open(options: &BuildOptions, request: &[(&str, String)]) -> Result<Self> {
         let folder = private_temp_dir(&options.work_dir.join("channels"), "")?;
         let lines: String =
             request.iter().map(|(name, value)| format!("{name}={}\n", escaped(value))).collect();
@@ -34,16 +34,16 @@ impl Channel {
     }
 
     /// Removes what a killed foretest left.
-    pub(super) fn sweep(options: &BuildOptions) -> Result<()> {
+    pub(crate) fn sweep(options: &BuildOptions) -> Result<()> {
         remove(&options.work_dir.join("channels"))
     }
 
-    pub(super) fn dir(&self) -> &Path {
+    pub(crate) fn dir(&self) -> &Path {
         self.0.path()
     }
 
     /// Runs the tool. `poll` is called now and then while it works, and once after it has ended.
-    pub(super) fn run(
+    pub(crate) fn run(
         &self,
         tool: &duct::Expression,
         cancel: &Cancel,
@@ -72,7 +72,7 @@ impl Channel {
     }
 
     /// The whole records after the first `read` bytes of the answer, which then moves past them.
-    pub(super) fn new_records<T: DeserializeOwned>(&self, read: &mut u64) -> Result<Vec<T>> {
+    pub(crate) fn new_records<T: DeserializeOwned>(&self, read: &mut u64) -> Result<Vec<T>> {
         let Ok(mut file) = std::fs::File::open(self.dir().join(ANSWER)) else { return Ok(Vec::new()) };
         let mut bytes = Vec::new();
         file.seek(SeekFrom::Start(*read))?;
@@ -83,18 +83,18 @@ impl Channel {
     }
 }
 
-pub(super) fn parse<T: DeserializeOwned>(lines: &str) -> Result<Vec<T>> {
+pub(crate) fn parse<T: DeserializeOwned>(lines: &str) -> Result<Vec<T>> {
     let unreadable = |error| Error::tool(format!("cannot read the build tool's answer: {error}"));
     lines.lines().map(|line| serde_json::from_str(line).map_err(unreadable)).collect()
 }
 
 impl Reply {
-    pub(super) fn records<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
+    pub(crate) fn records<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
         parse(&self.answer)
     }
 
     /// The last lines that the tool printed.
-    pub(super) fn tail(&self) -> String {
+    pub(crate) fn tail(&self) -> String {
         let lines: Vec<_> = self.log.trim().lines().collect();
         lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n")
     }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use foretest_core::{Error, Fingerprint, Result};
 
-use crate::{cache_dir, read_cache, write_cache};
+use foretest_sys::{cache_dir, read_cache, write_cache};
 
-pub(super) fn remembered(
+pub(crate) fn remembered(
     coordinates: &[&str],
     transitive: bool,
     ask: impl FnOnce() -> Result<Vec<PathBuf>>,

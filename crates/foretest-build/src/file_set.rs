@@ -6,10 +6,10 @@ use foretest_core::{Error, Result};
 use regex::RegexSet;
 use serde::{Deserialize, Serialize};
 
-use crate::listing::files_under;
+use foretest_sys::files_under;
 
 /// What both tools leave out unless told otherwise: the files of editors and version control.
-pub(super) const DEFAULT_EXCLUDES: &[&str] = &[
+pub(crate) const DEFAULT_EXCLUDES: &[&str] = &[
     "**/*~",
     "**/#*#",
     "**/.#*",
@@ -27,20 +27,20 @@ pub(super) const DEFAULT_EXCLUDES: &[&str] = &[
 /// Some of the files under a folder.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct FileSet {
-    pub(super) dir: PathBuf,
+pub(crate) struct FileSet {
+    pub(crate) dir: PathBuf,
     /// Every file if empty.
-    pub(super) includes: Vec<String>,
-    pub(super) excludes: Vec<String>,
+    pub(crate) includes: Vec<String>,
+    pub(crate) excludes: Vec<String>,
 }
 
 impl FileSet {
-    pub(super) fn all_of(dir: impl Into<PathBuf>) -> Self {
+    pub(crate) fn all_of(dir: impl Into<PathBuf>) -> Self {
         Self { dir: dir.into(), ..Self::default() }
     }
 
     /// The `/`-separated paths from the folder, sorted.
-    pub(super) fn names(&self) -> Result<Vec<String>> {
+    pub(crate) fn names(&self) -> Result<Vec<String>> {
         let (includes, excludes) = (Patterns::new(&self.includes)?, Patterns::new(&self.excludes)?);
         // A set such as `LICENSE` in the project's root must not cost a walk of the whole project.
         let depth = |pattern: &String| {
@@ -56,18 +56,18 @@ impl FileSet {
         Ok(names)
     }
 
-    pub(super) fn paths(&self) -> Result<Vec<PathBuf>> {
+    pub(crate) fn paths(&self) -> Result<Vec<PathBuf>> {
         Ok(self.names()?.iter().map(|name| join(&self.dir, name)).collect())
     }
 }
 
 /// Joins a `/`-separated name, with this system's separator.
-pub(super) fn join(dir: &Path, name: &str) -> PathBuf {
+pub(crate) fn join(dir: &Path, name: &str) -> PathBuf {
     dir.join(name.replace('/', std::path::MAIN_SEPARATOR_STR))
 }
 
 /// Ant patterns, or regular expressions written as `%regex[…]`.
-pub(super) struct Patterns(Vec<Pattern>);
+pub(crate) struct Patterns(Vec<Pattern>);
 
 enum Pattern {
     Ant(Vec<String>),
@@ -75,7 +75,7 @@ enum Pattern {
 }
 
 impl Patterns {
-    pub(super) fn new(patterns: &[String]) -> Result<Self> {
+    pub(crate) fn new(patterns: &[String]) -> Result<Self> {
         let parse = |pattern: &String| {
             let pattern = pattern.trim();
             if let Some(regex) = pattern.strip_prefix("%regex[").and_then(|rest| rest.strip_suffix(']')) {
@@ -93,7 +93,7 @@ impl Patterns {
         Ok(Self(patterns.iter().map(parse).collect::<Result<_>>()?))
     }
 
-    pub(super) fn matches(&self, name: &str) -> bool {
+    pub(crate) fn matches(&self, name: &str) -> bool {
         if self.0.is_empty() {
             return false;
         }

@@ -9,37 +9,38 @@ use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::capture::Unit;
-use super::file_set::{FileSet, Patterns, join};
-use super::{BuildOptions, text};
-use crate::{FileHashes, Jar, Jdk, Launch, Output, read_cache, write_cache};
+use crate::capture::Unit;
+use crate::file_set::{FileSet, Patterns, join};
+use crate::{BuildOptions, text};
+use foretest_java::{Jar, Jdk, Launch, Output};
+use foretest_sys::{FileHashes, read_cache, write_cache};
 
 /// One way that the build runs tests.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Suite {
+pub(crate) struct Suite {
     /// Without its test classes, which follow the sources.
-    pub(super) launch: Launch,
+    pub(crate) launch: Launch,
     /// The class files that the build hands to the framework.
-    pub(super) scanned: Vec<FileSet>,
+    pub(crate) scanned: Vec<FileSet>,
     /// Jars that the build looks through too, with the patterns of the first folder.
-    pub(super) scanned_jars: Vec<PathBuf>,
+    pub(crate) scanned_jars: Vec<PathBuf>,
     /// Entries that are on the module path or patched into a module.
-    pub(super) module_path: Vec<PathBuf>,
+    pub(crate) module_path: Vec<PathBuf>,
     /// The module whose test packages are opened to the framework.
-    pub(super) opened_module: Option<String>,
+    pub(crate) opened_module: Option<String>,
     /// Folders that the build creates before the tests start.
-    pub(super) folders: Vec<PathBuf>,
-    pub(super) reverse_order: bool,
+    pub(crate) folders: Vec<PathBuf>,
+    pub(crate) reverse_order: bool,
     /// The content of the project's build files.
-    pub(super) build_logic: Fingerprint,
+    pub(crate) build_logic: Fingerprint,
     /// The versionless names of those jars that come from a repository.
     #[serde(skip)]
-    pub(super) jar_names: FxHashMap<PathBuf, String>,
+    pub(crate) jar_names: FxHashMap<PathBuf, String>,
 }
 
 impl Suite {
     /// Sorts the class path into folders and jars, and fingerprints the launch.
-    pub(super) fn finish(
+    pub(crate) fn finish(
         &mut self,
         units: &[Unit],
         outputs: &FxHashMap<PathBuf, usize>,
@@ -67,7 +68,7 @@ impl Suite {
         Ok(())
     }
 
-    pub(super) fn launch(&self, options: &BuildOptions) -> Launch {
+    pub(crate) fn launch(&self, options: &BuildOptions) -> Launch {
         let mut launch = self.launch.clone();
         if options.force_build_tool {
             launch.through_build_tool = Some("launch = \"build-tool\" is set".into());
@@ -92,7 +93,7 @@ impl Suite {
     }
 
     /// The classes to hand to the framework. An inner class is left to the class around it.
-    pub(super) fn test_classes(&self, hashes: &FileHashes) -> Result<Vec<String>> {
+    pub(crate) fn test_classes(&self, hashes: &FileHashes) -> Result<Vec<String>> {
         let mut classes = self.matching_classes()?;
         let all: FxHashSet<_> = classes.iter().cloned().collect();
         let is_nested =
@@ -152,12 +153,12 @@ impl Suite {
     }
 
     /// A JVM reads its modules, and drops the folders that are missing, as it starts.
-    pub(super) fn can_start_early(&self) -> bool {
+    pub(crate) fn can_start_early(&self) -> bool {
         let mut needed = self.launch.outputs.iter().map(|output| &output.path).chain(&self.folders);
         self.module_path.is_empty() && needed.all(|folder| folder.is_dir())
     }
 
-    pub(super) fn create_folders(&self) -> Result<()> {
+    pub(crate) fn create_folders(&self) -> Result<()> {
         Ok(self.folders.iter().try_for_each(fs_err::create_dir_all)?)
     }
 }

@@ -1,8 +1,12 @@
-//! Bringing a project's classes up to date, and learning how its build launches tests.
+//! Asking Maven or Gradle how a project is built and tested, and compiling it.
 //!
 //! The build tool is asked once. Its answer, a [`Capture`], is kept until one of its inputs changes,
 //! and in between edits are compiled directly into foretest's own folders.
+//!
+//! It must not know how foretest's own test JVMs run tests, or what is stored about them. Only what
+//! `foretest-jvm` re-exports stays compatible; the rest is internal to foretest.
 
+mod cached_model;
 mod capture;
 mod channel;
 mod compile;
@@ -10,7 +14,6 @@ mod fetch;
 mod file_set;
 mod gradle;
 mod inside;
-mod kept;
 mod launches;
 mod maven;
 mod root;
@@ -24,12 +27,13 @@ use std::time::SystemTime;
 use foretest_core::{Cancel, Event, Fingerprint, Result};
 use rayon::prelude::*;
 
-use crate::platform::create_private_dir;
-use crate::{Build, FileHashes, Jdk, Launch, read_cache, write_cache};
+use cached_model::CachedBuildModel;
 use capture::Capture;
 use compile::{Compiled, Compiler};
+use foretest_java::{Build, Jdk, Launch};
+use foretest_sys::create_private_dir;
+use foretest_sys::{FileHashes, read_cache, write_cache};
 pub use inside::{InsideRun, Onlooker, Traces};
-use kept::Kept;
 pub use maven::count_maven_suites;
 pub use root::find_root;
 use tool::Tool;
@@ -83,7 +87,7 @@ impl BuildOptions {
     fn module_name(&self, dir: &Path) -> String {
         let common = self.root.ancestors().find(|ancestor| dir.starts_with(ancestor)).unwrap_or(&self.root);
         let up = "../".repeat(self.root.components().count() - common.components().count());
-        let name = up + &crate::relative_name(common, dir);
+        let name = up + &foretest_sys::relative_name(common, dir);
         if name.is_empty() { ".".into() } else { name.trim_end_matches('/').into() }
     }
 }
@@ -93,7 +97,7 @@ pub struct Builder {
     options: BuildOptions,
     jdk: Jdk,
     hashes: FileHashes,
-    kept: Option<Kept>,
+    kept: Option<CachedBuildModel>,
     /// The saved capture as this builder last saw it.
     saved: Fingerprint,
     compiler: Compiler,
@@ -110,9 +114,9 @@ impl Builder {
         let jdk = Jdk::find()?;
         let hashes = FileHashes::load(options.work_dir.join("build-hashes"));
         Ok(Self {
-            saved: hashes.hash(&Kept::path(&options))?,
+            saved: hashes.hash(&CachedBuildModel::path(&options))?,
             hashes,
-            kept: Kept::load(&options, &jdk),
+            kept: CachedBuildModel::load(&options, &jdk),
             compiler: Compiler::new(&options),
             built_at: SystemTime::now(),
             jdk,
@@ -148,7 +152,7 @@ impl Builder {
             if must_ask {
                 self.capture_again(reason.take(), cancel, emit)?;
             }
-            let Some(Kept { capture, .. }) = &self.kept else { continue };
+            let Some(CachedBuildModel { capture, .. }) = &self.kept else { continue };
             let compiled = self.compiler.update(&capture.units, &self.hashes, cancel, emit)?;
             self.hashes.save()?;
             if must_ask {
@@ -175,9 +179,9 @@ impl Builder {
 
     /// Another run, perhaps with other arguments, may have replaced the capture and its staged files.
     fn follow_other_runs(&mut self) -> Result<()> {
-        let saved = self.hashes.hash(&Kept::path(&self.options))?;
+        let saved = self.hashes.hash(&CachedBuildModel::path(&self.options))?;
         if saved != self.saved {
-            (self.saved, self.kept) = (saved, Kept::load(&self.options, &self.jdk));
+            (self.saved, self.kept) = (saved, CachedBuildModel::load(&self.options, &self.jdk));
             self.compiler.stop();
         }
         Ok(())
@@ -192,7 +196,7 @@ impl Builder {
         let reason = reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
         let previous = self.kept.take();
         // The staged files are about to go, and the kept capture is nothing without them.
-        Kept::forget(&self.options)?;
+        CachedBuildModel::forget(&self.options)?;
         self.compiler.stop();
         emit(Event::step(format!("Asking {:?} how it builds and tests{reason}", self.tool())));
         let started = SystemTime::now();
@@ -211,9 +215,9 @@ impl Builder {
                 .push(format!("Not covered: {}. See integration_tests in pipeline.toml.", names.join(", ")));
         }
         capture.notices.iter().for_each(|notice| emit(Event::notice(notice)));
-        let kept = Kept::new(capture, started, previous.as_ref(), &self.hashes)?;
+        let kept = CachedBuildModel::new(capture, started, previous.as_ref(), &self.hashes)?;
         kept.save(&self.options, &self.jdk)?;
-        self.saved = self.hashes.hash(&Kept::path(&self.options))?;
+        self.saved = self.hashes.hash(&CachedBuildModel::path(&self.options))?;
         self.kept = Some(kept);
         Ok(())
     }

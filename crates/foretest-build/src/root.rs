@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use foretest_core::{Error, Result};
 use regex::bytes::Regex;
 
-pub(super) const GRADLE_SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
-pub(super) const GRADLE_SCRIPTS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
+pub(crate) const GRADLE_SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
+pub(crate) const GRADLE_SCRIPTS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
 
 /// The outermost folder of the Maven reactor or Gradle build that holds `dir`.
 pub fn find_root(dir: &Path) -> Result<PathBuf> {
@@ -72,7 +72,7 @@ mod tests {
             fs_err::write(top.join(name), content).unwrap();
         }
         fs_err::create_dir_all(top.join(start)).unwrap();
-        Ok(crate::relative_name(&top, &find_root(&top.join(start))?))
+        Ok(foretest_sys::relative_name(&top, &find_root(&top.join(start))?))
     }
 
     #[test]

@@ -7,8 +7,8 @@ use foretest_core::{Error, Fingerprint, Fingerprinter, Result};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::capture::Capture;
-use super::watched::Watched;
+use crate::capture::Capture;
+use crate::watched::Watched;
 
 const SHORTEST_SECRET: usize = 4;
 const TELLING_NAMES: [&str; 7] =
@@ -18,7 +18,7 @@ const ARGUMENT_VARIABLES: [&str; 4] = ["MAVEN_ARGS", "MAVEN_OPTS", "GRADLE_OPTS"
 
 /// JSON text with a label between two NULs wherever a value from outside the project stood.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Masked {
+pub(crate) struct Masked {
     text: String,
     settings: Vec<PathBuf>,
     /// Of the whole text, so that a changed value is noticed.
@@ -26,7 +26,7 @@ pub(super) struct Masked {
 }
 
 impl Masked {
-    pub(super) fn new(json: &str, build_args: &[String], capture: &Capture) -> Result<Self> {
+    pub(crate) fn new(json: &str, build_args: &[String], capture: &Capture) -> Result<Self> {
         let is_hidden = |label: &str| match label.strip_prefix("$") {
             Some(name) => {
                 TELLING_NAMES.iter().any(|word| name.to_uppercase().contains(word))
@@ -59,7 +59,7 @@ impl Masked {
     }
 
     /// The text again, unless one of the values is no longer the same.
-    pub(super) fn reveal(self, build_args: &[String]) -> Option<String> {
+    pub(crate) fn reveal(self, build_args: &[String]) -> Option<String> {
         if !self.text.contains('\0') {
             return Some(self.text);
         }

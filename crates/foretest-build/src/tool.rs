@@ -4,33 +4,33 @@ use std::path::PathBuf;
 
 use foretest_core::{Cancel, Fingerprinter, Result};
 
-use super::capture::Capture;
-use super::channel::Channel;
-use super::inside::{Case, TestRun};
-use super::{BuildOptions, gradle, maven, remove};
-use crate::Jdk;
+use crate::capture::Capture;
+use crate::channel::Channel;
+use crate::inside::{Case, TestRun};
+use crate::{BuildOptions, gradle, maven, remove};
+use foretest_java::Jdk;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Tool {
+pub(crate) enum Tool {
     Maven,
     Gradle,
 }
 
 impl Tool {
     /// A project with both kinds of build file counts as a Maven project.
-    pub(super) fn of(options: &BuildOptions) -> Self {
+    pub(crate) fn of(options: &BuildOptions) -> Self {
         if options.root.join("pom.xml").is_file() { Self::Maven } else { Self::Gradle }
     }
 
     /// Adds what tells one installation from another.
-    pub(super) fn identify(self, options: &BuildOptions, key: &mut Fingerprinter) {
+    pub(crate) fn identify(self, options: &BuildOptions, key: &mut Fingerprinter) {
         match self {
             Self::Maven => maven::identify(options, key),
             Self::Gradle => gradle::identify(options, key),
         }
     }
 
-    pub(super) fn capture(self, options: &BuildOptions, jdk: &Jdk, cancel: &Cancel) -> Result<Capture> {
+    pub(crate) fn capture(self, options: &BuildOptions, jdk: &Jdk, cancel: &Cancel) -> Result<Capture> {
         Channel::sweep(options)?;
         remove(&options.staging_dir())?;
         match self {
@@ -39,7 +39,7 @@ impl Tool {
         }
     }
 
-    pub(super) fn fetch(
+    pub(crate) fn fetch(
         self,
         options: &BuildOptions,
         jdk: &Jdk,
@@ -53,7 +53,7 @@ impl Tool {
         }
     }
 
-    pub(super) fn run_tests(
+    pub(crate) fn run_tests(
         self,
         options: &BuildOptions,
         jdk: &Jdk,

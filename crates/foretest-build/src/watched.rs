@@ -8,15 +8,15 @@ use foretest_core::{Fingerprint, Fingerprinter, Result};
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::file_set::{DEFAULT_EXCLUDES, FileSet, join};
-use crate::FileHashes;
+use crate::file_set::{DEFAULT_EXCLUDES, FileSet, join};
+use foretest_sys::FileHashes;
 
 /// A larger file counts as filtered without being read on every run.
 const LARGEST_SEARCHED: u64 = 64 << 10;
 
 /// One input of a capture.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) enum Watched {
+pub(crate) enum Watched {
     /// A file that people edit.
     File(PathBuf),
     /// Files that people edit.
@@ -39,21 +39,21 @@ pub(super) enum Watched {
 
 impl Watched {
     /// What is in a module's `src` besides Java and resources. A generator may read it without saying so.
-    pub(super) fn other_sources(module: &Path, source_roots: &[PathBuf], resource_roots: &[PathBuf]) -> Self {
+    pub(crate) fn other_sources(module: &Path, source_roots: &[PathBuf], resource_roots: &[PathBuf]) -> Self {
         let mut others = edited_files(&module.join("src"));
         let known = source_roots
             .iter()
             .map(|root| (root, "**/*.java"))
             .chain(resource_roots.iter().map(|root| (root, "**")));
         let known: Vec<_> = known
-            .map(|(root, files)| format!("{}/{files}", crate::relative_name(&others.dir, root)))
+            .map(|(root, files)| format!("{}/{files}", foretest_sys::relative_name(&others.dir, root)))
             .collect();
         // First, since nearly every file fits one of these.
         others.excludes.splice(0..0, known.into_iter().chain(["site/**".into(), "changes/**".into()]));
         Self::Files(others)
     }
 
-    pub(super) fn fingerprint(&self, hashes: &FileHashes) -> Result<Fingerprint> {
+    pub(crate) fn fingerprint(&self, hashes: &FileHashes) -> Result<Fingerprint> {
         let of_files = |set: &FileSet, counts: &dyn Fn(&Path) -> bool| -> Result<Fingerprint> {
             let mut all = Fingerprinter::default();
             for name in set.names()? {
@@ -77,7 +77,7 @@ impl Watched {
     }
 
     /// Whether it may have changed after the build tool read it.
-    pub(super) fn touched_since(&self, start: SystemTime) -> Result<bool> {
+    pub(crate) fn touched_since(&self, start: SystemTime) -> Result<bool> {
         let now = SystemTime::now();
         let touched = |path: &Path| {
             path.metadata().and_then(|found| found.modified()).is_ok_and(|time| (start..=now).contains(&time))
@@ -92,7 +92,7 @@ impl Watched {
     }
 
     /// Whether it is part of the build's own definition, as against a source or a generator's input.
-    pub(super) fn is_build_logic(&self, root: &Path) -> bool {
+    pub(crate) fn is_build_logic(&self, root: &Path) -> bool {
         match self {
             Self::File(path) => path.starts_with(root),
             Self::Logic(set) => set.dir.starts_with(root),
@@ -101,7 +101,7 @@ impl Watched {
     }
 
     /// Where a person would change it.
-    pub(super) fn edited_path(&self) -> Option<&Path> {
+    pub(crate) fn edited_path(&self) -> Option<&Path> {
         match self {
             Self::File(path) => Some(path),
             Self::Files(set) | Self::Logic(set) if set.includes.is_empty() => Some(&set.dir),
@@ -110,7 +110,7 @@ impl Watched {
     }
 
     /// Says that it changed.
-    pub(super) fn describe(&self, root: &Path) -> String {
+    pub(crate) fn describe(&self, root: &Path) -> String {
         let shown = |path: &Path| path.strip_prefix(root).unwrap_or(path).display().to_string();
         match self {
             Self::File(path) | Self::Made(path) | Self::Presence(path) => format!("{} changed", shown(path)),
@@ -125,7 +125,7 @@ impl Watched {
 }
 
 /// A folder's files, without those of editors and package managers.
-pub(super) fn edited_files(dir: &Path) -> FileSet {
+pub(crate) fn edited_files(dir: &Path) -> FileSet {
     let excludes = DEFAULT_EXCLUDES.iter().chain(&["**/node_modules/**", "**/*.swp"]);
     FileSet { excludes: excludes.map(|pattern| pattern.to_string()).collect(), ..FileSet::all_of(dir) }
 }
@@ -138,7 +138,7 @@ fn may_be_filtered(path: &Path) -> bool {
 }
 
 /// The environment variables that these build files name.
-pub(super) fn named_variables(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<Watched> {
+pub(crate) fn named_variables(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<Watched> {
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {
         let maven = r"(?:\$\{|@|>!?)env\.";
         let gradle = r#"(?:getenv|environmentVariable|getenv\(\)\.(?:get|containsKey|getOrDefault))\(\s*['"]|(?:getenv\(\)|System\.env)(?:\.|\[['"])"#;

@@ -8,41 +8,37 @@ use foretest_core::{Error, Fingerprinter, Result};
 use zip::write::SimpleFileOptions;
 
 use crate::Jdk;
-use crate::platform::{create_private_dir, private_temp_dir, run_to_end, shutdown};
+use foretest_sys::{cache_dir, private_temp_dir, run_to_end, shutdown};
 
 /// Embeds files of `java/<part>/`: `java_files!("agent", ["foretest/agent/Recorder.java"])`.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! java_files {
     ($part:literal, [$($path:literal),* $(,)?]) => {
         &[$(($path, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/java/", $part, "/", $path)))),*]
     };
 }
-pub(crate) use java_files;
 
 /// What [`java_files`] gives.
-pub(crate) type Files = &'static [(&'static str, &'static str)];
+pub type Files = &'static [(&'static str, &'static str)];
 
 /// Java 8 sources that are compiled together.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct JavaPart<'a> {
+pub struct JavaPart<'a> {
     /// Names it in the cache and in messages.
-    pub(crate) name: &'a str,
+    pub name: &'a str,
     /// Paths and texts. A file that is not Java is copied beside the classes.
-    pub(crate) files: &'a [(&'a str, &'a str)],
+    pub files: &'a [(&'a str, &'a str)],
 }
 
 impl JavaPart<'_> {
     /// The folder of its classes, compiled against `class_path`.
-    pub(crate) fn classes(&self, jdk: &Jdk, class_path: &[PathBuf]) -> Result<PathBuf> {
+    pub fn classes(&self, jdk: &Jdk, class_path: &[PathBuf]) -> Result<PathBuf> {
         self.cached(jdk, class_path, None)
     }
 
     /// A jar of its classes, with these manifest attributes.
-    pub(crate) fn jar(
-        &self,
-        jdk: &Jdk,
-        class_path: &[PathBuf],
-        manifest: &[(&str, &str)],
-    ) -> Result<PathBuf> {
+    pub fn jar(&self, jdk: &Jdk, class_path: &[PathBuf], manifest: &[(&str, &str)]) -> Result<PathBuf> {
         self.cached(jdk, class_path, Some(manifest))
     }
 
@@ -126,18 +122,8 @@ impl JavaPart<'_> {
     }
 }
 
-/// The user's cache folder for foretest, created if need be. `FORETEST_CACHE` overrides it.
-pub fn cache_dir() -> Result<PathBuf> {
-    let chosen = std::env::var_os("FORETEST_CACHE").filter(|path| !path.is_empty()).map(PathBuf::from);
-    let hint = "set FORETEST_CACHE to a folder that you can write to";
-    let folder = chosen.or_else(|| Some(dirs::cache_dir()?.join("foretest")));
-    let folder = folder.ok_or_else(|| Error::tool("this user has no cache folder").with_hint(hint))?;
-    create_private_dir(&folder).map_err(|error| error.with_hint(hint))?;
-    Ok(std::path::absolute(folder)?)
-}
-
 /// Writes an uncompressed jar, which a JVM opens fastest.
-pub(crate) fn write_jar(jar: &Path, content: Option<&Path>, manifest: &[(&str, &str)]) -> Result<()> {
+pub fn write_jar(jar: &Path, content: Option<&Path>, manifest: &[(&str, &str)]) -> Result<()> {
     let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
     let mut zip = zip::ZipWriter::new(fs_err::File::create(jar)?);
     zip.start_file("META-INF/MANIFEST.MF", stored).map_err(std::io::Error::from)?;

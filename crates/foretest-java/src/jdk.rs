@@ -9,18 +9,6 @@ const OLDEST_VERSION: u32 = 8;
 const INSTALL: &str = "install a JDK (such as `apt install default-jdk` or `brew install openjdk`), \
                        then point JAVA_HOME at it or put its bin folder on PATH";
 
-/// The JVM reads these as it starts, for more arguments, its time zone and its locale.
-pub(crate) const READ_BY_THE_JVM: [&str; 8] = [
-    "JAVA_TOOL_OPTIONS",
-    "JDK_JAVA_OPTIONS",
-    "_JAVA_OPTIONS",
-    "TZ",
-    "LANG",
-    "LC_ALL",
-    "LC_CTYPE",
-    "LC_MESSAGES",
-];
-
 /// A Java installation that has a compiler.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Jdk {
@@ -159,7 +147,7 @@ mod tests {
         let home = installation("17", &["bin/java", "bin/javac", "lib/other"]);
         fs_err::remove_file(home.path().join("release")).unwrap();
         let manifest = [("Implementation-Version", "11.0.9")];
-        crate::java_side::write_jar(&home.path().join("lib/jrt-fs.jar"), None, &manifest).unwrap();
+        crate::embedded::write_jar(&home.path().join("lib/jrt-fs.jar"), None, &manifest).unwrap();
         assert_eq!(Jdk::of(&tool_in(home.path(), "java")).unwrap().version, 11);
     }
 

@@ -72,7 +72,8 @@ pub enum Framework {
 
 impl Framework {
     /// Whether this is one of the jars that code needs in order to compile against the framework.
-    pub(crate) fn owns(self, jar: &Path) -> bool {
+    #[doc(hidden)]
+    pub fn owns(self, jar: &Path) -> bool {
         let prefixes: &[&str] = match self {
             Self::Platform => {
                 &["junit-platform", "junit-jupiter-api", "opentest4j", "apiguardian", "jspecify"]

@@ -5,7 +5,7 @@ use regex::bytes::Regex;
 use crate::{Framework, Launch};
 
 /// Those with set-up or listeners for the whole suite, and those with groups if any test depends on one.
-pub(crate) fn companions(launch: &Launch) -> Vec<String> {
+pub fn companions(launch: &Launch) -> Vec<String> {
     if launch.framework != Framework::TestNg {
         return Vec::new();
     }

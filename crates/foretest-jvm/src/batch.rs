@@ -6,15 +6,15 @@ use std::ops::ControlFlow;
 use foretest_core::event::{Failure, TestResult};
 use foretest_core::{Cancel, Result, Trace};
 
-use super::frames::own_frames;
-use super::ledger::Ledger;
-use super::protocol::{Command, DISCOVERY, ROOT};
-use super::session::{End, Exchange, Step};
-use super::tree::{Case, Ending, Tree};
-use super::{Batch, Outcome, Progress, RunnerOptions, SuiteRunner};
-use crate::Launch;
+use crate::frames::own_frames;
+use crate::ledger::Ledger;
+use crate::protocol::{Command, DISCOVERY, ROOT};
+use crate::session::{End, Exchange, Step};
+use crate::tree::{Case, Ending, Tree};
+use crate::{Batch, Outcome, Progress, RunnerOptions, SuiteRunner};
+use foretest_java::Launch;
 
-pub(super) struct BatchRun<'a> {
+pub(crate) struct BatchRun<'a> {
     batch: &'a Batch,
     cancel: &'a Cancel,
     teller: Teller<'a>,
@@ -39,7 +39,7 @@ struct Teller<'a> {
 }
 
 impl<'a> BatchRun<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         launch: &'a Launch,
         options: &'a RunnerOptions,
         batch: &'a Batch,
@@ -61,7 +61,7 @@ impl<'a> BatchRun<'a> {
         }
     }
 
-    pub(super) fn run(mut self, runner: &mut SuiteRunner) -> Result<()> {
+    pub(crate) fn run(mut self, runner: &mut SuiteRunner) -> Result<()> {
         if let Some(failure) = runner.broken_roots.get(&self.batch.root) {
             for id in &self.batch.tests {
                 self.teller.fail(id, failure);

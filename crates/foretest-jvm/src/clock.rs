@@ -5,17 +5,17 @@ use std::time::{Duration, Instant};
 /// The clock is looked at many times a second, so a longer gap is no test's doing.
 const LONGEST_TICK: Duration = Duration::from_secs(1);
 
-pub(super) struct Clock {
-    pub(super) elapsed: Duration,
+pub(crate) struct Clock {
+    pub(crate) elapsed: Duration,
     last_look: Instant,
 }
 
 impl Clock {
-    pub(super) fn start() -> Self {
+    pub(crate) fn start() -> Self {
         Self { elapsed: Duration::ZERO, last_look: Instant::now() }
     }
 
-    pub(super) fn tick(&mut self) -> Duration {
+    pub(crate) fn tick(&mut self) -> Duration {
         self.tick_at(Instant::now())
     }
 

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 
 use foretest_core::{Error, Result};
 
-use super::RunnerOptions;
-use super::protocol::Command;
-use crate::java_side::{Files, JavaPart, java_files, write_jar};
-use crate::{Framework, Jdk, Launch};
+use crate::RunnerOptions;
+use crate::protocol::Command;
+use foretest_java::{Files, JavaPart, java_files, write_jar};
+use foretest_java::{Framework, Jdk, Launch};
 
 /// Linux takes 128 KiB in one argument, and Windows 32 K characters in all.
 const LONGEST_COMMAND_LINE: usize = if cfg!(windows) { 24_000 } else { 100_000 };
 
 /// The one file of a JVM's private folder that it may still read once it has connected.
-pub(super) const CLASS_PATH_JAR: &str = "class-path.jar";
+pub(crate) const CLASS_PATH_JAR: &str = "class-path.jar";
 
 const COMMON: Files = java_files!(
     "runner",
@@ -69,7 +69,7 @@ const TESTNG: Files = java_files!(
 );
 
 /// The command that starts a JVM, which then connects through `private_folder`.
-pub(super) fn java_command(
+pub(crate) fn java_command(
     launch: &Launch,
     options: &RunnerOptions,
     private_folder: &Path,
@@ -100,7 +100,7 @@ pub(super) fn java_command(
 }
 
 /// What `Settings.java` reads. It holds secrets, which is why it is no file and no argument.
-pub(super) fn settings(launch: &Launch) -> Result<Command> {
+pub(crate) fn settings(launch: &Launch) -> Result<Command> {
     let driver = match launch.framework {
         Framework::Platform => "foretest.runner.PlatformDriver",
         Framework::JUnit4 => "foretest.runner.JUnit4Driver",
@@ -117,7 +117,7 @@ pub(super) fn settings(launch: &Launch) -> Result<Command> {
 }
 
 /// Whether the JVM reads the project's output as it boots, and so must wait for the compiler.
-pub(super) fn reads_project_at_start(launch: &Launch) -> bool {
+pub(crate) fn reads_project_at_start(launch: &Launch) -> bool {
     let options = ["--module-path", "--patch-module", "-Djava.system.class.loader", "-Djava.util.logging."];
     let is_early = |arg: &String| arg == "-p" || options.iter().any(|option| arg.starts_with(option));
     launch.jvm_args.iter().any(is_early)
@@ -125,7 +125,7 @@ pub(super) fn reads_project_at_start(launch: &Launch) -> bool {
 }
 
 /// Whether a debugger may hold the JVM still for as long as it likes.
-pub(super) fn is_debugged(launch: &Launch, options: &RunnerOptions) -> bool {
+pub(crate) fn is_debugged(launch: &Launch, options: &RunnerOptions) -> bool {
     let variables = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"]
         .map(|name| launch.environment.get(name).cloned().or_else(|| std::env::var(name).ok()));
     let mut args = launch.jvm_args.iter().chain(&options.extra_jvm_args).chain(variables.iter().flatten());

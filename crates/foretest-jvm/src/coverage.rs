@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use foretest_core::Result;
 
-use crate::Jdk;
-use crate::java_side::JavaPart;
+use foretest_java::JavaPart;
+use foretest_java::Jdk;
 
 const ARGUMENT: &str = "-Dforetest.coverage=";
 

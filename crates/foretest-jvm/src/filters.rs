@@ -5,11 +5,11 @@ use std::iter::Peekable;
 use foretest_core::{Error, Result};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
-use super::FoundTest;
-use crate::{Framework, Launch};
+use crate::FoundTest;
+use foretest_java::{Framework, Launch};
 
 #[derive(Debug)]
-pub(super) struct Filters {
+pub(crate) struct Filters {
     include_tests: GlobSet,
     exclude_tests: GlobSet,
     include_categories: Vec<String>,
@@ -17,7 +17,7 @@ pub(super) struct Filters {
 }
 
 impl Filters {
-    pub(super) fn of(launch: &Launch) -> Result<Self> {
+    pub(crate) fn of(launch: &Launch) -> Result<Self> {
         let has_categories = launch.framework == Framework::JUnit4;
         let categories = |tags: &[String]| if has_categories { tags.to_vec() } else { Vec::new() };
         Ok(Self {
@@ -28,14 +28,14 @@ impl Filters {
         })
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.include_tests.is_empty()
             && self.exclude_tests.is_empty()
             && self.include_categories.is_empty()
             && self.exclude_categories.is_empty()
     }
 
-    pub(super) fn admit(&self, test: &FoundTest) -> bool {
+    pub(crate) fn admit(&self, test: &FoundTest) -> bool {
         let without_parameters = test.id.split('(').next().unwrap_or_default();
         let named = |globs: &GlobSet| globs.is_match(&test.id) || globs.is_match(without_parameters);
         let in_any = |expressions: &[String]| expressions.iter().any(|text| holds(text, &test.tags));

@@ -4,13 +4,14 @@ use std::path::Path;
 
 use foretest_core::event::Frame;
 
-use crate::{Launch, relative_name};
+use foretest_java::Launch;
+use foretest_sys::relative_name;
 
 const MOST_FRAMES: usize = 20;
 const LANGUAGES: [&str; 4] = ["java", "kotlin", "groovy", "scala"];
 
 /// The frames whose class is in one of the launch's output folders, without repeats.
-pub(super) fn own_frames(frames: Vec<Frame>, launch: &Launch, project_root: &Path) -> Vec<Frame> {
+pub(crate) fn own_frames(frames: Vec<Frame>, launch: &Launch, project_root: &Path) -> Vec<Frame> {
     let mut own: Vec<Frame> = Vec::new();
     for mut frame in frames {
         let class = frame.class.replace('.', "/");

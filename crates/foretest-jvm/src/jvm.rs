@@ -10,11 +10,11 @@ use std::time::{Duration, Instant};
 
 use foretest_core::{Cancel, Error, Result};
 
-use super::output::Output;
-use super::protocol::{Command, Message};
-use super::{RunnerOptions, command_line};
-use crate::Launch;
-use crate::platform::{POLL, ProcessGroup, Rendezvous, private_temp_dir};
+use crate::output::Output;
+use crate::protocol::{Command, Message};
+use crate::{RunnerOptions, command_line};
+use foretest_java::Launch;
+use foretest_sys::{POLL, ProcessGroup, Rendezvous, private_temp_dir};
 
 /// A JVM that says more than this before foretest listens has to wait.
 const BACKLOG: usize = 256;
@@ -25,7 +25,7 @@ const TIME_FOR_LAST_OUTPUT: Duration = Duration::from_millis(200);
 
 /// What comes from a JVM, in order.
 #[derive(Debug)]
-pub(super) enum News {
+pub(crate) enum News {
     Said(Message),
     Exited(ExitStatus),
     /// It could not be started, or what it said made no sense.
@@ -34,7 +34,7 @@ pub(super) enum News {
 
 /// Dropping it kills the JVM and what it started.
 #[derive(Debug)]
-pub(super) struct Jvm {
+pub(crate) struct Jvm {
     commands: Sender<Command>,
     news: Receiver<News>,
     shared: Arc<Shared>,
@@ -54,7 +54,7 @@ struct Shared {
 
 impl Jvm {
     /// Returns at once. The runner is compiled, if need be, and the JVM started on another thread.
-    pub(super) fn start(launch: &Arc<Launch>, options: &Arc<RunnerOptions>) -> Result<Self> {
+    pub(crate) fn start(launch: &Arc<Launch>, options: &Arc<RunnerOptions>) -> Result<Self> {
         let folder = private_temp_dir(&std::env::temp_dir(), "foretest-")?;
         let shared = Arc::new(Shared {
             group: Mutex::new(Some(ProcessGroup::with_folder(&folder)?)),
@@ -78,12 +78,12 @@ impl Jvm {
     }
 
     /// A command to a dead JVM is dropped, and its death is the next news.
-    pub(super) fn send(&self, command: Command) {
+    pub(crate) fn send(&self, command: Command) {
         let _ = self.commands.send(command);
     }
 
     /// The next news, or `None` after a short wait.
-    pub(super) fn poll(&self) -> Option<News> {
+    pub(crate) fn poll(&self) -> Option<News> {
         match self.news.recv_timeout(POLL) {
             Ok(news) => Some(news),
             Err(RecvTimeoutError::Timeout) => None,
@@ -93,12 +93,12 @@ impl Jvm {
         }
     }
 
-    pub(super) fn take_native_output(&self) -> String {
+    pub(crate) fn take_native_output(&self) -> String {
         std::mem::take(&mut *lock(&self.shared.native_output)).text()
     }
 
     /// Lets an idle JVM run its shutdown hooks.
-    pub(super) fn quit(&self, cancel: &Cancel) {
+    pub(crate) fn quit(&self, cancel: &Cancel) {
         lock(&self.shared.group).iter_mut().for_each(ProcessGroup::adopt_strays);
         self.send(Command::quit());
         let start = Instant::now();

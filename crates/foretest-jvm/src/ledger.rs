@@ -6,11 +6,11 @@ use std::mem::discriminant;
 use foretest_core::SuiteKey;
 use foretest_core::event::{Status, TestResult};
 
-use super::Outcome;
-use super::tree::{Case, Ending};
+use crate::Outcome;
+use crate::tree::{Case, Ending};
 
 #[derive(Debug)]
-pub(super) struct Ledger {
+pub(crate) struct Ledger {
     suite: SuiteKey,
     tests: HashMap<String, Test>,
 }
@@ -33,12 +33,12 @@ struct Slot {
 }
 
 impl Ledger {
-    pub(super) fn new(suite: SuiteKey) -> Self {
+    pub(crate) fn new(suite: SuiteKey) -> Self {
         Self { suite, tests: HashMap::new() }
     }
 
     /// Notes an outcome, and returns the result to report if it is news.
-    pub(super) fn enter(&mut self, mut case: Case, allowed_reruns: u32) -> Option<TestResult> {
+    pub(crate) fn enter(&mut self, mut case: Case, allowed_reruns: u32) -> Option<TestResult> {
         let test = self.tests.entry(case.id.clone()).or_default();
         let fails = matches!(case.ending, Ending::Failed(_));
         let is_held = fails && test.reruns < allowed_reruns;
@@ -69,7 +69,7 @@ impl Ledger {
     }
 
     /// Whether the test has a failure that deserves another run. If so, that run is counted.
-    pub(super) fn begin_rerun(&mut self, id: &str, allowed_reruns: u32) -> bool {
+    pub(crate) fn begin_rerun(&mut self, id: &str, allowed_reruns: u32) -> bool {
         let Some(test) = self.tests.get_mut(id) else { return false };
         test.forgive_set_up();
         let is_due =
@@ -78,12 +78,12 @@ impl Ledger {
         is_due
     }
 
-    pub(super) fn has_failed(&self, id: &str) -> bool {
+    pub(crate) fn has_failed(&self, id: &str) -> bool {
         self.slots(id).any(Slot::fails)
     }
 
     /// Ends a test, with the results that were held back. The outcome is `None` if it has no case.
-    pub(super) fn close(&mut self, id: &str) -> (Vec<TestResult>, Option<Outcome>) {
+    pub(crate) fn close(&mut self, id: &str) -> (Vec<TestResult>, Option<Outcome>) {
         self.tests.get_mut(id).into_iter().for_each(Test::forgive_set_up);
         let has = |matches: fn(&Slot) -> bool| self.slots(id).any(matches);
         let outcome = if has(Slot::fails) {

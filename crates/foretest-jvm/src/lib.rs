@@ -1,24 +1,24 @@
-//! Maven, Gradle, the Java compiler and test JVMs, as foretest drives them.
+//! Test JVMs: starting them, warming them up, and talking to them.
+//!
+//! It must not know any build tool, or the store. Only `compatibility.rs` names the former.
 
-mod build;
+mod batch;
+mod clock;
+mod command_line;
+mod compatibility;
 pub mod coverage;
-mod files;
-mod java_side;
-mod jdk;
-mod launch;
-mod listing;
-pub mod platform;
-mod recording;
-mod run;
+mod filters;
+mod frames;
+mod jvm;
+mod ledger;
+mod output;
+mod protocol;
+mod runner;
+mod session;
+mod tree;
 
-pub use build::{BuildOptions, Builder, InsideRun, Onlooker, Traces, count_maven_suites, find_root};
-pub use files::{FileHashes, changed_at, read_cache, relative_name, write_cache};
-pub use java_side::cache_dir;
-pub use jdk::Jdk;
-pub use launch::{Build, Framework, Inside, Jar, Launch, Module, Output};
-pub use recording::Agent;
-use recording::{Recording, ScopeId, ScopeKind};
-pub use run::{
+pub use compatibility::*;
+pub use runner::{
     Batch, Discovery, FoundTest, Outcome, Progress, RunnerOptions, SuiteRunner, Timeouts,
     count_runner_messages,
 };

@@ -7,14 +7,14 @@ const KEPT: usize = 16 * 1024;
 
 /// The start and the end of a stream.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Output {
+pub(crate) struct Output {
     start: Vec<u8>,
     end: VecDeque<u8>,
     dropped: u64,
 }
 
 impl Output {
-    pub(super) fn push(&mut self, bytes: &[u8]) {
+    pub(crate) fn push(&mut self, bytes: &[u8]) {
         let (first, rest) = bytes.split_at(bytes.len().min(KEPT - self.start.len()));
         self.start.extend(first);
         let excess = (self.end.len() + rest.len()).saturating_sub(KEPT);
@@ -24,7 +24,7 @@ impl Output {
         self.dropped += excess as u64;
     }
 
-    pub(super) fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         let mut bytes = self.start.clone();
         if self.dropped > 0 {
             bytes.extend(format!("\n[{} bytes left out]\n", self.dropped).as_bytes());

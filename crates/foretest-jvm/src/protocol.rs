@@ -5,19 +5,19 @@ use std::io::{self, Read};
 
 use foretest_core::event::{Failure, Frame};
 
-use super::FoundTest;
+use crate::FoundTest;
 
 /// Far above the recording of any test, and low enough to hold in memory.
 const LONGEST_MESSAGE: u32 = 64 << 20;
 
 /// The node in which a root class is searched for tests.
-pub(super) const DISCOVERY: usize = 1;
+pub(crate) const DISCOVERY: usize = 1;
 /// The container of all that a request runs.
-pub(super) const ROOT: usize = 2;
+pub(crate) const ROOT: usize = 2;
 
 /// What a JVM says. The work of a request is a tree of numbered nodes.
 #[derive(Debug, PartialEq)]
-pub(super) enum Message {
+pub(crate) enum Message {
     Ready,
     /// What the agent saw since the last such message.
     Recorded(Vec<u8>),
@@ -66,7 +66,7 @@ pub(super) enum Message {
 
 impl Message {
     /// The next message. The end of the stream is [`io::ErrorKind::UnexpectedEof`].
-    pub(super) fn read(stream: &mut impl Read) -> io::Result<Self> {
+    pub(crate) fn read(stream: &mut impl Read) -> io::Result<Self> {
         let mut length = [0; 4];
         stream.read_exact(&mut length)?;
         let length = u32::from_be_bytes(length);
@@ -163,44 +163,44 @@ impl<'a> Fields<'a> {
 
 /// Something to tell a JVM.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Command(pub(super) Vec<u8>);
+pub(crate) struct Command(pub(crate) Vec<u8>);
 
 impl Command {
-    pub(super) fn warm_up() -> Self {
+    pub(crate) fn warm_up() -> Self {
         Self(vec![1])
     }
 
-    pub(super) fn rehearse() -> Self {
+    pub(crate) fn rehearse() -> Self {
         Self(vec![5])
     }
 
-    pub(super) fn discover(root: &str) -> Self {
+    pub(crate) fn discover(root: &str) -> Self {
         Self(vec![2]).text(root).flag(false).flag(true).list(&[]).list(&[])
     }
 
-    pub(super) fn run(root: &str, ids: &[String], whole: bool, companions: &[String]) -> Self {
+    pub(crate) fn run(root: &str, ids: &[String], whole: bool, companions: &[String]) -> Self {
         Self(vec![2]).text(root).flag(true).flag(whole).list(ids).list(companions)
     }
 
-    pub(super) fn dump_threads(stuck_node: usize) -> Self {
+    pub(crate) fn dump_threads(stuck_node: usize) -> Self {
         Self(vec![3]).text(&stuck_node.to_string())
     }
 
-    pub(super) fn quit() -> Self {
+    pub(crate) fn quit() -> Self {
         Self(vec![4])
     }
 
-    pub(super) fn text(self, text: &str) -> Self {
+    pub(crate) fn text(self, text: &str) -> Self {
         let mut command = self.count(text.len());
         command.0.extend(text.as_bytes());
         command
     }
 
-    pub(super) fn list(self, texts: &[String]) -> Self {
+    pub(crate) fn list(self, texts: &[String]) -> Self {
         texts.iter().fold(self.count(texts.len()), |command, text| command.text(text))
     }
 
-    pub(super) fn map(self, entries: &BTreeMap<String, String>) -> Self {
+    pub(crate) fn map(self, entries: &BTreeMap<String, String>) -> Self {
         entries.iter().fold(self.count(entries.len()), |command, (key, value)| command.text(key).text(value))
     }
 

@@ -1,18 +1,5 @@
 //! Runs a suite's tests in JVMs that may exit, crash or hang at any moment.
 
-mod batch;
-mod clock;
-mod command_line;
-mod companions;
-mod filters;
-mod frames;
-mod jvm;
-mod ledger;
-mod output;
-mod protocol;
-mod session;
-mod tree;
-
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -23,13 +10,15 @@ use foretest_bytecode::ClassIndex;
 use foretest_core::event::{Failure, TestResult};
 use foretest_core::{Cancel, Result, Trace};
 
-use self::batch::BatchRun;
-pub(crate) use self::companions::companions;
-use self::filters::Filters;
-use self::protocol::{Command, Message};
-use self::session::{End, Exchange, Session, Step};
-use self::tree::{Ending, Tree};
-use crate::{Agent, Launch, Recording};
+use crate::batch::BatchRun;
+use crate::command_line;
+use crate::filters::Filters;
+use crate::protocol::{Command, Message};
+use crate::session::{End, Exchange, Session, Step};
+use crate::tree::{self, Ending, Tree};
+use foretest_agent::Agent;
+use foretest_java::Launch;
+use foretest_java::companions;
 
 const TIME_TO_DISCOVER: Duration = Duration::from_secs(300);
 
@@ -133,13 +122,13 @@ pub enum Progress {
 ///
 /// On drop, an idle JVM gets a moment for its shutdown hooks, and then its whole tree is killed.
 pub struct SuiteRunner {
-    launch: Arc<Launch>,
-    options: Arc<RunnerOptions>,
-    filters: Filters,
+    pub(crate) launch: Arc<Launch>,
+    pub(crate) options: Arc<RunnerOptions>,
+    pub(crate) filters: Filters,
     classes: Option<Arc<ClassIndex>>,
-    session: Option<Session>,
+    pub(crate) session: Option<Session>,
     /// Why a root's discovery failed, so that a hang is not sat through twice.
-    broken_roots: HashMap<String, Failure>,
+    pub(crate) broken_roots: HashMap<String, Failure>,
     companions: Option<Vec<String>>,
     /// That of the last request, which also cuts the wait for shutdown hooks short.
     cancel: Cancel,
@@ -233,7 +222,7 @@ impl SuiteRunner {
     }
 
     /// Has a JVM serve a request. The caller puts the session back if it is still fit for use.
-    fn serve(
+    pub(crate) fn serve(
         &mut self,
         root: &str,
         command: &Command,
@@ -251,7 +240,7 @@ impl SuiteRunner {
                 None => Session::start(&self.launch, &self.options)?,
             };
             if let (None, Some(_), Some(classes)) = (&session.recording, &self.options.agent, &self.classes) {
-                session.recording = Some(Recording::new(Arc::clone(classes)));
+                session.recording = Some(foretest_agent::start_recording(Arc::clone(classes)));
             }
             let mut exchange = Exchange::new(tree());
             let end = session.serve(command.clone(), &mut exchange, timeouts, cancel, on)?;
@@ -273,7 +262,7 @@ impl SuiteRunner {
         }
     }
 
-    fn companions(&mut self) -> &[String] {
+    pub(crate) fn companions(&mut self) -> &[String] {
         self.companions.get_or_insert_with(|| companions(&self.launch))
     }
 }

@@ -9,12 +9,13 @@ use std::time::{Duration, Instant};
 use foretest_core::event::Failure;
 use foretest_core::{Cancel, Error, Result, Trace};
 
-use super::clock::Clock;
-use super::jvm::{Jvm, News};
-use super::protocol::{Command, DISCOVERY, Message, ROOT};
-use super::tree::{Case, Ending, Numbering, Tree};
-use super::{FoundTest, RunnerOptions, Timeouts, command_line};
-use crate::{Launch, Recording, ScopeId, ScopeKind};
+use crate::clock::Clock;
+use crate::jvm::{Jvm, News};
+use crate::protocol::{Command, DISCOVERY, Message, ROOT};
+use crate::tree::{Case, Ending, Numbering, Tree};
+use crate::{FoundTest, RunnerOptions, Timeouts, command_line};
+use foretest_java::Launch;
+use foretest_trace::{Recording, ScopeId, ScopeKind};
 
 /// A JVM that has not said a word for this long never will.
 const TIME_TO_START: Duration = Duration::from_secs(300);
@@ -24,7 +25,7 @@ const TIME_TO_EXIT: Duration = Duration::from_secs(5);
 const TIME_TO_DUMP_THREADS: Duration = Duration::from_secs(3);
 
 /// What the caller hears while a request runs.
-pub(super) enum Step {
+pub(crate) enum Step {
     Started(String),
     Case(Case),
     Notice(String),
@@ -33,7 +34,7 @@ pub(super) enum Step {
 
 /// How a request ended.
 #[derive(Debug)]
-pub(super) enum End {
+pub(crate) enum End {
     Done,
     /// The caller had heard enough.
     Stopped,
@@ -46,13 +47,13 @@ pub(super) enum End {
 }
 
 /// The state of one request.
-pub(super) struct Exchange {
-    pub(super) tree: Tree,
+pub(crate) struct Exchange {
+    pub(crate) tree: Tree,
     /// The tests that the JVM found, and whether they must stay together.
-    pub(super) listing: Option<(Vec<FoundTest>, bool)>,
-    pub(super) clock: Clock,
+    pub(crate) listing: Option<(Vec<FoundTest>, bool)>,
+    pub(crate) clock: Clock,
     /// Whether the JVM is unfit for more, as after a test has run out of memory.
-    pub(super) is_spent: bool,
+    pub(crate) is_spent: bool,
     numbering: Numbering,
     scopes: HashMap<usize, ScopeId>,
     /// Why the JVM said that it is ending, and when.
@@ -60,7 +61,7 @@ pub(super) struct Exchange {
 }
 
 impl Exchange {
-    pub(super) fn new(tree: Tree) -> Self {
+    pub(crate) fn new(tree: Tree) -> Self {
         Self {
             tree,
             listing: None,
@@ -79,17 +80,17 @@ impl Exchange {
     }
 }
 
-pub(super) struct Session {
-    pub(super) jvm: Jvm,
-    pub(super) recording: Option<Recording>,
+pub(crate) struct Session {
+    pub(crate) jvm: Jvm,
+    pub(crate) recording: Option<Recording>,
     /// The roots that it has loaded, each with the scopes in which it discovered them.
-    pub(super) roots: HashMap<String, Vec<ScopeId>>,
+    pub(crate) roots: HashMap<String, Vec<ScopeId>>,
     is_ready: bool,
     is_debugged: bool,
 }
 
 impl Session {
-    pub(super) fn start(launch: &Arc<Launch>, options: &Arc<RunnerOptions>) -> Result<Self> {
+    pub(crate) fn start(launch: &Arc<Launch>, options: &Arc<RunnerOptions>) -> Result<Self> {
         Ok(Self {
             jvm: Jvm::start(launch, options)?,
             recording: None,
@@ -100,7 +101,7 @@ impl Session {
     }
 
     /// Sends a request and follows it. Unless it ends in [`End::Done`], the session is spent.
-    pub(super) fn serve(
+    pub(crate) fn serve(
         &mut self,
         command: Command,
         exchange: &mut Exchange,
@@ -147,14 +148,14 @@ impl Session {
     }
 
     /// All that a test of a finished request depended on.
-    pub(super) fn trace_of(&mut self, exchange: &Exchange, id: &str) -> Option<Trace> {
+    pub(crate) fn trace_of(&mut self, exchange: &Exchange, id: &str) -> Option<Trace> {
         let nodes = &exchange.tree.tests[id];
         let mut scopes: Vec<ScopeId> = nodes.iter().filter_map(|&node| exchange.scope_at(node)).collect();
         scopes.dedup();
         self.recording.as_mut()?.trace(&scopes)
     }
 
-    pub(super) fn trace_of_discovery(&mut self, root: &str) -> Option<Trace> {
+    pub(crate) fn trace_of_discovery(&mut self, root: &str) -> Option<Trace> {
         self.recording.as_mut()?.trace(self.roots.get(root)?)
     }
 

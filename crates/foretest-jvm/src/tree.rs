@@ -6,12 +6,12 @@ use std::time::Duration;
 use foretest_core::event::Failure;
 use foretest_core::{Error, Result};
 
-use super::output::Output;
-use super::protocol::{DISCOVERY, ROOT};
+use crate::output::Output;
+use crate::protocol::{DISCOVERY, ROOT};
 
 /// How one case of a test ended.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Ending {
+pub(crate) enum Ending {
     Passed,
     Failed(Box<Failure>),
     Disabled(String),
@@ -20,25 +20,25 @@ pub(super) enum Ending {
 
 /// An outcome. A later one with the same id and slot replaces it.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Case {
-    pub(super) id: String,
+pub(crate) struct Case {
+    pub(crate) id: String,
     /// Its place among the test's nodes. Unlike a case's name, that is the same in every JVM.
-    pub(super) slot: usize,
-    pub(super) invocation: String,
-    pub(super) ending: Ending,
-    pub(super) seconds: f64,
+    pub(crate) slot: usize,
+    pub(crate) invocation: String,
+    pub(crate) ending: Ending,
+    pub(crate) seconds: f64,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Node {
-    pub(super) parent: usize,
-    pub(super) is_case: bool,
-    pub(super) class: String,
+pub(crate) struct Node {
+    pub(crate) parent: usize,
+    pub(crate) is_case: bool,
+    pub(crate) class: String,
     /// The test that it is, or is a part of; empty for a container of tests.
-    pub(super) id: String,
-    pub(super) invocation: String,
+    pub(crate) id: String,
+    pub(crate) invocation: String,
     /// When it, or something in it, last started or ended.
-    pub(super) active_at: Duration,
+    pub(crate) active_at: Duration,
     slot: usize,
     children: Vec<usize>,
     started_nanos: Option<i64>,
@@ -58,26 +58,26 @@ enum Reported {
 }
 
 #[derive(Debug)]
-pub(super) struct Tree {
+pub(crate) struct Tree {
     /// Indexed by foretest's own numbers. The first three are the JVM, the discovery and the root.
-    pub(super) nodes: Vec<Node>,
+    pub(crate) nodes: Vec<Node>,
     /// The nodes of each wanted test.
-    pub(super) tests: HashMap<String, Vec<usize>>,
-    pub(super) open: BTreeSet<usize>,
+    pub(crate) tests: HashMap<String, Vec<usize>>,
+    pub(crate) open: BTreeSet<usize>,
     /// Outcomes that the caller has not taken yet.
-    pub(super) cases: Vec<Case>,
+    pub(crate) cases: Vec<Case>,
     /// Whether every test was asked for, so that a failure under an unknown id is no bystander.
-    pub(super) whole: bool,
+    pub(crate) whole: bool,
 }
 
 impl Tree {
-    pub(super) fn new(root: &str, wanted: &[String], whole: bool) -> Self {
+    pub(crate) fn new(root: &str, wanted: &[String], whole: bool) -> Self {
         let node = || Node { class: root.to_owned(), ..Node::default() };
         let tests = wanted.iter().map(|id| (id.clone(), Vec::new())).collect();
         Self { nodes: vec![node(), node(), node()], tests, open: BTreeSet::new(), cases: Vec::new(), whole }
     }
 
-    pub(super) fn declare(&mut self, parent: usize, is_case: bool, names: [String; 3]) -> usize {
+    pub(crate) fn declare(&mut self, parent: usize, is_case: bool, names: [String; 3]) -> usize {
         let [class, id, invocation] = names;
         let number = self.nodes.len();
         let slot = self.tests.get_mut(&id).map_or(0, |nodes| {
@@ -90,7 +90,7 @@ impl Tree {
     }
 
     /// Returns whether the node was not started before.
-    pub(super) fn start(&mut self, node: usize, nanos: i64, now: Duration) -> bool {
+    pub(crate) fn start(&mut self, node: usize, nanos: i64, now: Duration) -> bool {
         let is_first = self.nodes[node].started_nanos.is_none();
         if is_first {
             self.nodes[node].started_nanos = Some(nanos);
@@ -100,7 +100,7 @@ impl Tree {
         is_first
     }
 
-    pub(super) fn print(&mut self, node: usize, bytes: &[u8]) {
+    pub(crate) fn print(&mut self, node: usize, bytes: &[u8]) {
         let printers = if self.open.contains(&node) { vec![node] } else { self.innermost() };
         for printer in printers {
             self.nodes[printer].output.push(bytes);
@@ -108,7 +108,7 @@ impl Tree {
     }
 
     /// A failure beats an assumption. A second failure, as from a tear-down, joins the first.
-    pub(super) fn throw(&mut self, node: usize, ending: Ending) {
+    pub(crate) fn throw(&mut self, node: usize, ending: Ending) {
         match (&mut self.nodes[node].thrown, ending) {
             (Some(Ending::Failed(first)), Ending::Failed(next)) if first.stack_trace.len() < 1 << 18 => {
                 first.stack_trace.push_str(&format!("\nAlso: {}", next.stack_trace));
@@ -118,13 +118,13 @@ impl Tree {
         }
     }
 
-    pub(super) fn skip(&mut self, node: usize, reason: String) {
+    pub(crate) fn skip(&mut self, node: usize, reason: String) {
         self.throw(node, Ending::Disabled(reason));
         self.settle(node);
     }
 
     /// Returns whether the node was open.
-    pub(super) fn end(&mut self, node: usize, nanos: i64, now: Duration) -> bool {
+    pub(crate) fn end(&mut self, node: usize, nanos: i64, now: Duration) -> bool {
         if !self.open.remove(&node) {
             return false;
         }
@@ -143,12 +143,12 @@ impl Tree {
     }
 
     /// Settles what was thrown outside a start and an end, as JUnit 4 does for a class.
-    pub(super) fn settle_all(&mut self) {
+    pub(crate) fn settle_all(&mut self) {
         (DISCOVERY..self.nodes.len()).rev().for_each(|node| self.settle(node));
     }
 
     /// Fails an open node that will never end.
-    pub(super) fn cut_short(&mut self, node: usize, failure: Box<Failure>, now: Duration) {
+    pub(crate) fn cut_short(&mut self, node: usize, failure: Box<Failure>, now: Duration) {
         if let Some(Ending::Failed(earlier)) = self.nodes[node].thrown.replace(Ending::Failed(failure)) {
             self.throw(node, Ending::Failed(earlier));
         }
@@ -159,28 +159,28 @@ impl Tree {
     }
 
     /// The open nodes with nothing open inside them.
-    pub(super) fn innermost(&self) -> Vec<usize> {
+    pub(crate) fn innermost(&self) -> Vec<usize> {
         let outer: BTreeSet<usize> = self.open.iter().flat_map(|&node| self.ancestors(node)).collect();
         self.open.difference(&outer).copied().collect()
     }
 
     /// From the parent outwards.
-    pub(super) fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
+    pub(crate) fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
         let parent = |&node: &usize| Some(self.nodes[node].parent).filter(|&parent| parent != 0);
         std::iter::successors(parent(&node), parent)
     }
 
-    pub(super) fn has_started(&self, id: &str) -> bool {
+    pub(crate) fn has_started(&self, id: &str) -> bool {
         self.tests[id].iter().any(|&node| self.nodes[node].started_nanos.is_some())
     }
 
     /// Whether the test started, or has an outcome all the same.
-    pub(super) fn was_reached(&self, id: &str) -> bool {
+    pub(crate) fn was_reached(&self, id: &str) -> bool {
         self.has_started(id) || self.tests[id].iter().any(|&node| self.nodes[node].reported.is_some())
     }
 
     /// Whether the test has nodes, and all of them are over.
-    pub(super) fn has_ended(&self, id: &str) -> bool {
+    pub(crate) fn has_ended(&self, id: &str) -> bool {
         let is_over = |&number: &usize| {
             let node = &self.nodes[number];
             !self.open.contains(&number) && (node.started_nanos.is_some() || node.reported.is_some())
@@ -189,13 +189,13 @@ impl Tree {
     }
 
     /// The time of the test's outermost nodes.
-    pub(super) fn seconds_of(&self, id: &str) -> f64 {
+    pub(crate) fn seconds_of(&self, id: &str) -> f64 {
         let nodes = self.tests[id].iter().map(|&node| &self.nodes[node]);
         nodes.filter(|node| self.nodes[node.parent].id != id).map(|node| node.seconds).sum()
     }
 
     /// The time of each container without its parts, added up from the outermost to it.
-    pub(super) fn set_up_seconds(&self) -> Vec<f64> {
+    pub(crate) fn set_up_seconds(&self) -> Vec<f64> {
         let mut spent: Vec<f64> = self.nodes.iter().map(|node| node.seconds).collect();
         let mut inside = vec![0.0; self.nodes.len()];
         for (number, node) in self.nodes.iter().enumerate().skip(ROOT).rev() {
@@ -301,18 +301,18 @@ impl Tree {
 
 /// Translates the JVM's numbers for nodes, which go on from one request to the next.
 #[derive(Debug, Default)]
-pub(super) struct Numbering(HashMap<usize, usize>);
+pub(crate) struct Numbering(HashMap<usize, usize>);
 
 impl Numbering {
-    pub(super) fn add(&mut self, theirs: usize, ours: usize) {
+    pub(crate) fn add(&mut self, theirs: usize, ours: usize) {
         self.0.insert(theirs, ours);
     }
 
-    pub(super) fn theirs(&self, ours: usize) -> usize {
+    pub(crate) fn theirs(&self, ours: usize) -> usize {
         self.0.iter().find(|(_, known)| **known == ours).map_or(ours, |(&theirs, _)| theirs)
     }
 
-    pub(super) fn get(&self, theirs: usize) -> Result<usize> {
+    pub(crate) fn get(&self, theirs: usize) -> Result<usize> {
         let ours =
             if matches!(theirs, DISCOVERY | ROOT) { Some(theirs) } else { self.0.get(&theirs).copied() };
         ours.ok_or_else(|| Error::tool("the test JVM reported on a test that it never announced"))

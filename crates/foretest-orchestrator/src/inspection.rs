@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::time::Duration;
 
+use foretest_build::InsideRun;
 use foretest_core::event::TestResult;
 use foretest_core::{Fingerprint, Fingerprinter, Input, Result, SuiteKey, TestKey};
-use foretest_jvm::{InsideRun, Module, Progress};
+use foretest_java::Module;
+use foretest_jvm::Progress;
 use foretest_select::FactSet;
 
 use crate::execute::batches;

@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use foretest_agent::Agent;
 use foretest_core::Result;
-use foretest_jvm::{Agent, Jdk, Launch, RunnerOptions, SuiteRunner};
+use foretest_java::{Jdk, Launch};
+use foretest_jvm::{RunnerOptions, SuiteRunner};
 use rustc_hash::FxHashMap;
 
 use crate::Workspace;

@@ -3,10 +3,12 @@
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
+use foretest_build::Builder;
 use foretest_core::Cancel;
 use foretest_core::event::Timing;
-use foretest_jvm::{Build, Builder, FileHashes};
+use foretest_java::Build;
 use foretest_store::Store;
+use foretest_sys::FileHashes;
 
 use crate::Workspace;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use foretest_core::{Fingerprint, Input, Result};
-use foretest_jvm::{read_cache, write_cache};
+use foretest_sys::{read_cache, write_cache};
 
 use crate::Workspace;
 use crate::inventory::Inventory;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use foretest_core::Input;
-use foretest_jvm::Build;
+use foretest_java::Build;
 
 use crate::inventory::Inventory;
 use crate::{Config, Workspace};

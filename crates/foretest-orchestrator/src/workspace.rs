@@ -4,10 +4,10 @@ use std::fs::TryLockError;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use foretest_build::BuildOptions;
 use foretest_core::{Cancel, Event, Fingerprint, Result};
-use foretest_jvm::BuildOptions;
-use foretest_jvm::platform::create_private_dir;
 use foretest_store::Store;
+use foretest_sys::create_private_dir;
 
 use crate::config::LaunchMode;
 use crate::{Config, Emit};

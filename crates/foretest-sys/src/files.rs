@@ -18,7 +18,7 @@ use crate::listing::{files_under, is_absence};
 /// A file this fresh could be written again within one tick of the file system's clock.
 const SETTLING_SECONDS: u64 = 2;
 /// Looking at fewer files than this costs less than handing them to another thread.
-pub(crate) const FILES_A_TASK: usize = 64;
+pub const FILES_A_TASK: usize = 64;
 
 /// A cache of content fingerprints that is kept between runs.
 #[derive(Debug)]

@@ -6,7 +6,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 use walkdir::WalkDir;
 
 /// The files down to `depth` as `/`-separated paths from `folder`, sorted. Links are followed.
-pub(crate) fn files_under(
+pub fn files_under(
     folder: &Path,
     depth: usize,
     skips_folder: impl Fn(&str) -> bool,

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use foretest_core::Input;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::wire::Package;
+use crate::wire::Package;
 
-pub(super) type NodeId = u32;
+pub(crate) type NodeId = u32;
 
 /// The number of drains so far. An edge counts only for tests that ended after it was made.
-pub(super) type Time = u32;
+pub(crate) type Time = u32;
 
 /// What a node stands for. Classes have their raw names.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Key {
+pub(crate) enum Key {
     /// What every test depends on.
     Always,
     Input(Arc<Input>),
@@ -51,22 +51,22 @@ pub(super) enum Key {
 
 /// Who left some state behind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Author {
+pub(crate) enum Author {
     Scope(usize),
     Node(NodeId),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Write {
-    pub(super) time: Time,
-    pub(super) author: Author,
+pub(crate) struct Write {
+    pub(crate) time: Time,
+    pub(crate) author: Author,
     /// Whether nothing is left of earlier writes.
-    pub(super) replaces: bool,
+    pub(crate) replaces: bool,
 }
 
 /// What a walk must know about a node, beyond its edges.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) enum Role {
+pub(crate) enum Role {
     #[default]
     Plain,
     Input,
@@ -84,30 +84,30 @@ pub(super) enum Role {
 }
 
 #[derive(Debug)]
-pub(super) struct Node {
-    pub(super) key: Key,
-    pub(super) role: Role,
+pub(crate) struct Node {
+    pub(crate) key: Key,
+    pub(crate) role: Role,
     /// Oldest first.
-    pub(super) edges: Vec<(NodeId, Time)>,
+    pub(crate) edges: Vec<(NodeId, Time)>,
     /// Oldest first. For a `Constructed` node, who made such objects.
-    pub(super) writes: Vec<Write>,
+    pub(crate) writes: Vec<Write>,
     /// For a method, the `Input` node that its calls count for.
-    pub(super) counts_for: Option<NodeId>,
+    pub(crate) counts_for: Option<NodeId>,
     /// The `Touched` node of the test class whose discovery this is part of.
-    pub(super) test_class: Option<NodeId>,
+    pub(crate) test_class: Option<NodeId>,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Graph {
-    pub(super) nodes: Vec<Node>,
-    pub(super) now: Time,
+pub(crate) struct Graph {
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) now: Time,
     ids: FxHashMap<Key, NodeId>,
     edges: FxHashSet<(NodeId, NodeId)>,
 }
 
 impl Graph {
     /// The node for `key`, and whether it is new.
-    pub(super) fn intern(&mut self, key: Key) -> (NodeId, bool) {
+    pub(crate) fn intern(&mut self, key: Key) -> (NodeId, bool) {
         if let Some(id) = self.find(&key) {
             return (id, false);
         }
@@ -124,20 +124,20 @@ impl Graph {
         (id, true)
     }
 
-    pub(super) fn node(&mut self, key: Key) -> NodeId {
+    pub(crate) fn node(&mut self, key: Key) -> NodeId {
         self.intern(key).0
     }
 
-    pub(super) fn input(&mut self, input: Input) -> NodeId {
+    pub(crate) fn input(&mut self, input: Input) -> NodeId {
         self.node(Key::Input(input.into()))
     }
 
-    pub(super) fn find(&self, key: &Key) -> Option<NodeId> {
+    pub(crate) fn find(&self, key: &Key) -> Option<NodeId> {
         self.ids.get(key).copied()
     }
 
     /// Says that from now on, `from` implies `to`. Returns whether that is news.
-    pub(super) fn link(&mut self, from: NodeId, to: NodeId) -> bool {
+    pub(crate) fn link(&mut self, from: NodeId, to: NodeId) -> bool {
         let (is_new, now) = (self.edges.insert((from, to)), self.now);
         if is_new {
             self[from].edges.push((to, now));
@@ -146,11 +146,11 @@ impl Graph {
     }
 
     /// Gives a new node the edges that follow from its code alone, and so have always held.
-    pub(super) fn define(&mut self, from: NodeId, targets: impl IntoIterator<Item = NodeId>) {
+    pub(crate) fn define(&mut self, from: NodeId, targets: impl IntoIterator<Item = NodeId>) {
         self[from].edges.splice(0..0, targets.into_iter().map(|to| (to, 0)));
     }
 
-    pub(super) fn add_write(&mut self, state: NodeId, author: Author, replaces: bool) {
+    pub(crate) fn add_write(&mut self, state: NodeId, author: Author, replaces: bool) {
         let time = self.now;
         let writes = &mut self[state].writes;
         if replaces || writes.last().is_none_or(|last| last.author != author) {

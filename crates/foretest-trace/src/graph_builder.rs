@@ -5,16 +5,16 @@ use std::sync::Arc;
 use foretest_bytecode::ClassIndex;
 use foretest_core::{Fingerprint, Input};
 
-use super::graph::{Graph, Key, NodeId, Role};
-use super::untracked::Untracked;
-use super::wire::{Fact, Kind, Package};
-use crate::jdk::READ_BY_THE_JVM;
+use crate::READ_BY_THE_JVM;
+use crate::graph::{Graph, Key, NodeId, Role};
+use crate::untracked::Untracked;
+use crate::wire::{Fact, Kind, Package};
 
 const INITIALISER: &str = "<clinit>()V";
 
-pub(super) struct Meaning {
-    pub(super) graph: Graph,
-    pub(super) untracked: Untracked,
+pub(crate) struct Meaning {
+    pub(crate) graph: Graph,
+    pub(crate) untracked: Untracked,
     classes: Arc<ClassIndex>,
     /// The base names of the resource bundles asked for, and the resources and classes seen.
     bundles: Vec<(String, NodeId)>,
@@ -22,7 +22,7 @@ pub(super) struct Meaning {
 }
 
 impl Meaning {
-    pub(super) fn new(classes: Arc<ClassIndex>, untracked: Untracked) -> Self {
+    pub(crate) fn new(classes: Arc<ClassIndex>, untracked: Untracked) -> Self {
         let mut graph = Graph::default();
         let variables = READ_BY_THE_JVM.map(|name| Input::Environment(name.into()));
         let inputs = [Input::Launch].into_iter().chain(variables).chain(untracked.input());
@@ -33,7 +33,7 @@ impl Meaning {
     }
 
     /// The node that stands for a fact which has just happened for the first time.
-    pub(super) fn of(&mut self, fact: &Fact) -> NodeId {
+    pub(crate) fn of(&mut self, fact: &Fact) -> NodeId {
         let name = fact.name.clone();
         if self.untracked.hides(fact.kind) {
             return self.graph.node(Key::Always);
@@ -95,7 +95,7 @@ impl Meaning {
     }
 
     /// What a test, or a container of tests, depends on by being in `class`.
-    pub(super) fn test_class(&mut self, class: &str) -> Vec<NodeId> {
+    pub(crate) fn test_class(&mut self, class: &str) -> Vec<NodeId> {
         let enclosing = class.match_indices('$').map(|(end, _)| &class[..end]);
         let classes: Vec<_> =
             enclosing.filter(|outer| self.classes.summary(outer).is_some()).chain([class]).collect();
@@ -103,12 +103,12 @@ impl Meaning {
     }
 
     /// The `Touched` nodes of a class and of its supertypes.
-    pub(super) fn lineage(&mut self, class: &str) -> Vec<NodeId> {
+    pub(crate) fn lineage(&mut self, class: &str) -> Vec<NodeId> {
         let supertypes = self.classes.supertypes(class);
         supertypes.iter().map(String::as_str).chain([class]).map(|class| self.touched(class)).collect()
     }
 
-    pub(super) fn writer(&mut self, method: NodeId, field: NodeId, consults: bool) {
+    pub(crate) fn writer(&mut self, method: NodeId, field: NodeId, consults: bool) {
         if self.untracked.state {
             return;
         }
@@ -120,7 +120,7 @@ impl Meaning {
         }
     }
 
-    pub(super) fn jar_defines(&mut self, jar: NodeId, package: Package) {
+    pub(crate) fn jar_defines(&mut self, jar: NodeId, package: Package) {
         let Some(named_jar) = self.named_jar(jar) else { return };
         let (named, used) = self.package(package);
         self.graph.link(used, jar);
@@ -128,7 +128,7 @@ impl Meaning {
         self.graph.link(named_jar, named);
     }
 
-    pub(super) fn jar_mentions(&mut self, jar: NodeId, package: Package) {
+    pub(crate) fn jar_mentions(&mut self, jar: NodeId, package: Package) {
         let Some(named_jar) = self.named_jar(jar) else { return };
         let (named, used) = self.package(package);
         self.graph.link(jar, used);
@@ -136,7 +136,7 @@ impl Meaning {
     }
 
     /// The `NamedPackage` and `UsedPackage` nodes.
-    pub(super) fn package(&mut self, package: Package) -> (NodeId, NodeId) {
+    pub(crate) fn package(&mut self, package: Package) -> (NodeId, NodeId) {
         let (named, is_new) = self.graph.intern(Key::NamedPackage(package));
         let used = self.graph.node(Key::UsedPackage(package));
         if is_new {

@@ -4,14 +4,6 @@
 //! *regions* that were open: initialisers, and methods that fill shared state. A test depends on its
 //! own scope, on those around it, and on the regions of the state that any of them read.
 
-mod agent;
-mod bundle;
-mod graph;
-mod meaning;
-mod untracked;
-mod walk;
-mod wire;
-
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -21,19 +13,18 @@ use foretest_core::{Input, Result, Trace};
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
-pub use self::agent::Agent;
-use self::graph::{Author, Key, NodeId, Role, Time};
-use self::meaning::Meaning;
-use self::untracked::Untracked;
-use self::walk::Walk;
-use self::wire::{FactId, Kind, Record, damaged};
+use crate::graph::{Author, Key, NodeId, Role, Time};
+use crate::graph_builder::Meaning;
+use crate::untracked::Untracked;
+use crate::walk::Walk;
+use crate::wire::{self, FactId, Kind, Record, damaged};
 
 /// The scope of what happens while no other is open.
 const JVM: usize = 0;
 
 /// What a scope covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ScopeKind {
+pub enum ScopeKind {
     /// Finding the tests of a class or suite.
     Discovery,
     /// A class, a suite or a parameterized test, with its set-up and tear-down.
@@ -44,27 +35,27 @@ pub(crate) enum ScopeKind {
 
 /// Names a scope of one [`Recording`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct ScopeId(usize);
+pub struct ScopeId(usize);
 
 #[derive(Debug, Default)]
-struct Scope {
-    parents: Vec<usize>,
+pub(crate) struct Scope {
+    pub(crate) parents: Vec<usize>,
     /// The `Touched` nodes of its class and of that class's supertypes.
-    lineage: Vec<NodeId>,
-    opened: Time,
-    closed: Option<Time>,
-    is_discovery: bool,
-    seen: RoaringBitmap,
+    pub(crate) lineage: Vec<NodeId>,
+    pub(crate) opened: Time,
+    pub(crate) closed: Option<Time>,
+    pub(crate) is_discovery: bool,
+    pub(crate) seen: RoaringBitmap,
     /// The state that it gave another value, once for each drain that found it so.
-    assigned: Vec<NodeId>,
+    pub(crate) assigned: Vec<NodeId>,
     /// Entries into methods, by `Input` node. Only tests have them.
-    counts: Option<Vec<(NodeId, u32)>>,
+    pub(crate) counts: Option<Vec<(NodeId, u32)>>,
     /// The same for pairs of consecutive entries.
-    pairs: Vec<([NodeId; 2], u32)>,
+    pub(crate) pairs: Vec<([NodeId; 2], u32)>,
 }
 
 /// What one JVM has been seen to do.
-pub(crate) struct Recording {
+pub struct Recording {
     meaning: Meaning,
     facts: FxHashMap<FactId, NodeId>,
     /// For each of the agent's contexts but the outermost, its parent and its innermost region.
@@ -81,8 +72,10 @@ pub(crate) struct Recording {
 
 impl Recording {
     /// A recording of a JVM that has run nothing yet.
-    pub(crate) fn new(classes: Arc<ClassIndex>) -> Self {
-        let (untracked, notices) = Untracked::from_environment();
+    ///
+    /// `untracked` is the value of [`UNTRACKED_VARIABLE`](crate::UNTRACKED_VARIABLE).
+    pub fn new(classes: Arc<ClassIndex>, untracked: &str) -> Self {
+        let (untracked, notices) = Untracked::parse(untracked);
         Self {
             meaning: Meaning::new(classes, untracked),
             facts: FxHashMap::default(),
@@ -99,7 +92,7 @@ impl Recording {
 
     /// Takes one drain. It goes to every open scope with no open child, or else to the JVM's.
     /// Every drain of the JVM must be fed, in order.
-    pub(crate) fn feed(&mut self, drained: &[u8]) -> Result<()> {
+    pub fn feed(&mut self, drained: &[u8]) -> Result<()> {
         self.meaning.graph.now += 1;
         self.has_heard_agent |= !drained.is_empty();
         let has_open_child =
@@ -116,7 +109,7 @@ impl Recording {
     }
 
     /// Opens a scope inside `parents`. `class` is the binary name of its test class, if it has one.
-    pub(crate) fn open(&mut self, kind: ScopeKind, parents: &[ScopeId], class: Option<&str>) -> ScopeId {
+    pub fn open(&mut self, kind: ScopeKind, parents: &[ScopeId], class: Option<&str>) -> ScopeId {
         let mut scope = Scope {
             parents: parents.iter().map(|parent| parent.0).collect(),
             opened: self.meaning.graph.now,
@@ -134,14 +127,14 @@ impl Recording {
     }
 
     /// Ends a scope. Feed the drain that was made at its end first.
-    pub(crate) fn close(&mut self, scope: ScopeId) {
+    pub fn close(&mut self, scope: ScopeId) {
         self.open.retain(|&open| open != scope.0);
         self.scopes[scope.0].closed.get_or_insert(self.meaning.graph.now);
     }
 
     /// All that these scopes depend on. There is no answer if one of them never ended, or if the
     /// agent could not record.
-    pub(crate) fn trace(&mut self, scopes: &[ScopeId]) -> Option<Trace> {
+    pub fn trace(&mut self, scopes: &[ScopeId]) -> Option<Trace> {
         if self.is_broken || !self.has_heard_agent {
             return None;
         }
@@ -211,12 +204,12 @@ impl Recording {
     }
 
     /// What the user should be told, once each.
-    pub(crate) fn take_notices(&mut self) -> Vec<String> {
+    pub fn take_notices(&mut self) -> Vec<String> {
         std::mem::take(&mut self.notices)
     }
 
     /// The files and folders that the JVM wrote, made or removed, once each.
-    pub(crate) fn take_written(&mut self) -> Vec<PathBuf> {
+    pub fn take_written(&mut self) -> Vec<PathBuf> {
         std::mem::take(&mut self.written)
     }
 

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use foretest_core::Trace;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Scope;
-use super::graph::{Author, Graph, Key, NodeId, Role, Time};
+use crate::graph::{Author, Graph, Key, NodeId, Role, Time};
+use crate::recording::Scope;
 
-pub(super) struct Walk<'a> {
+pub(crate) struct Walk<'a> {
     graph: &'a Graph,
     scopes: &'a [Scope],
     /// When the scope at hand began and ended. Later state cannot have reached it.
@@ -27,7 +27,7 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub(super) fn new(graph: &'a Graph, scopes: &'a [Scope]) -> Self {
+    pub(crate) fn new(graph: &'a Graph, scopes: &'a [Scope]) -> Self {
         Self {
             graph,
             scopes,
@@ -45,7 +45,7 @@ impl<'a> Walk<'a> {
 
     /// Adds a scope around the test. `family` holds the `Touched` nodes of the test's own classes:
     /// what discovering a suite did for its other classes is left out.
-    pub(super) fn add_outer(&mut self, scope: &Scope, family: &[NodeId]) {
+    pub(crate) fn add_outer(&mut self, scope: &Scope, family: &[NodeId]) {
         for id in &scope.seen {
             let node = &self.graph[id];
             let is_foreign = node.test_class.is_some_and(|class| !family.contains(&class));
@@ -65,12 +65,12 @@ impl<'a> Walk<'a> {
     }
 
     /// Adds what the test did itself.
-    pub(super) fn add_own(&mut self, scope: &Scope) {
+    pub(crate) fn add_own(&mut self, scope: &Scope) {
         scope.seen.iter().for_each(|id| self.reach(id));
     }
 
     /// Follows what has been added, as the graph was when `period` ended.
-    pub(super) fn follow(&mut self, period: (Time, Time)) {
+    pub(crate) fn follow(&mut self, period: (Time, Time)) {
         self.period = period;
         while !self.waiting.is_empty() {
             while let Some(id) = self.waiting.pop() {
@@ -84,7 +84,7 @@ impl<'a> Walk<'a> {
 
     /// An object that no scope so far has made came by some way that was not seen, such as a
     /// library's own cache. Then the test inherits from the first and the last to make such a one.
-    pub(super) fn adopt_orphans(&mut self, scope: &Scope) {
+    pub(crate) fn adopt_orphans(&mut self, scope: &Scope) {
         for id in &scope.seen {
             let Role::InstanceMethod(class) = self.graph[id].role else { continue };
             if !self.reached[class as usize] {
@@ -99,7 +99,7 @@ impl<'a> Walk<'a> {
     }
 
     /// `counts` is by `Input` node.
-    pub(super) fn finish(mut self, counts: &FxHashMap<NodeId, u32>) -> Trace {
+    pub(crate) fn finish(mut self, counts: &FxHashMap<NodeId, u32>) -> Trace {
         self.inputs.sort_unstable();
         let inputs = self.inputs.iter().filter_map(|id| match &self.graph[*id].key {
             Key::Input(input) => Some((input.clone(), counts.get(id).copied().unwrap_or(0))),
@@ -109,7 +109,7 @@ impl<'a> Walk<'a> {
         Trace { inputs: inputs.collect(), unseen, leftovers: self.leftovers, pairs: Vec::new() }
     }
 
-    pub(super) fn reach(&mut self, id: NodeId) {
+    pub(crate) fn reach(&mut self, id: NodeId) {
         if !std::mem::replace(&mut self.reached[id as usize], true) {
             self.waiting.push(id);
         }
@@ -123,7 +123,7 @@ impl<'a> Walk<'a> {
         self.reach(id);
     }
 
-    pub(super) fn inherit_from(&mut self, author: Author) {
+    pub(crate) fn inherit_from(&mut self, author: Author) {
         match author {
             Author::Node(id) => self.reach(id),
             Author::Scope(index) if self.inherited_scopes.insert(index) => {
@@ -135,7 +135,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Keeps a scope that is added in some other way from being inherited whole.
-    pub(super) fn exempt(&mut self, scope: usize) {
+    pub(crate) fn exempt(&mut self, scope: usize) {
         self.inherited_scopes.insert(scope);
     }
 

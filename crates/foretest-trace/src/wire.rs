@@ -3,14 +3,14 @@
 use foretest_core::{Error, Result};
 
 /// The agent's number for a [`Fact`].
-pub(super) type FactId = u32;
+pub(crate) type FactId = u32;
 
 /// The hash of a package's internal name, by which code names a library.
-pub(super) type Package = u32;
+pub(crate) type Package = u32;
 
 /// What a [`Fact`] is about. The order is that of `Fact.Kind` in the agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Method,
     StaticField,
     InstanceField,
@@ -66,34 +66,34 @@ const KINDS: [Kind; 24] = [
 
 /// Something that the agent can see happen. It is described once, and then goes by its number.
 #[derive(Debug)]
-pub(super) struct Fact {
-    pub(super) kind: Kind,
+pub(crate) struct Fact {
+    pub(crate) kind: Kind,
     flags: u8,
-    pub(super) name: String,
-    pub(super) detail: String,
+    pub(crate) name: String,
+    pub(crate) detail: String,
     /// The packages that a method's code, or a class's header, names.
-    pub(super) packages: Vec<Package>,
+    pub(crate) packages: Vec<Package>,
 }
 
 impl Fact {
     /// Whether it is a method that needs an object which one of its class's constructors made.
-    pub(super) fn needs_instance(&self) -> bool {
+    pub(crate) fn needs_instance(&self) -> bool {
         self.flags & 1 != 0
     }
 
     /// Whether it is a class that holds tests, or the set-up that discovery runs for one.
-    pub(super) fn belongs_to_tests(&self) -> bool {
+    pub(crate) fn belongs_to_tests(&self) -> bool {
         self.flags & 2 != 0
     }
 
     /// Whether what happens beneath it is recorded only in its region, and not in the open scopes.
-    pub(super) fn is_detached(&self) -> bool {
+    pub(crate) fn is_detached(&self) -> bool {
         self.flags & 4 != 0
     }
 }
 
 #[derive(Debug)]
-pub(super) enum Record {
+pub(crate) enum Record {
     Fact(FactId, Fact),
     /// The fact was seen so many times since the last drain.
     Hit(FactId, u32),
@@ -151,7 +151,7 @@ pub(super) enum Record {
 }
 
 /// The records of one drain.
-pub(super) fn read(drained: &[u8]) -> Result<Vec<Record>> {
+pub(crate) fn read(drained: &[u8]) -> Result<Vec<Record>> {
     let mut reader = Reader(drained);
     let mut records = Vec::new();
     while !reader.0.is_empty() {
@@ -160,7 +160,7 @@ pub(super) fn read(drained: &[u8]) -> Result<Vec<Record>> {
     Ok(records)
 }
 
-pub(super) fn damaged() -> Error {
+pub(crate) fn damaged() -> Error {
     Error::tool("the recording agent sent something that foretest cannot read")
         .with_hint("run again with -v, and report this with the output")
 }
@@ -226,7 +226,7 @@ mod tests {
 
     #[test]
     fn the_kinds_are_those_of_the_agent() {
-        let java = include_str!("../../java/agent/foretest/agent/Fact.java");
+        let java = include_str!("../../foretest-agent/java/agent/foretest/agent/Fact.java");
         let body = java.split("enum Kind {").nth(1).unwrap().split('}').next().unwrap();
         let theirs: Vec<_> = body
             .lines()

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use foretest_build::find_root;
 use foretest_core::{Cancel, Error, ErrorKind, Event, Fingerprint, Result};
-use foretest_jvm::{find_root, relative_name};
 use foretest_orchestrator::Workspace;
 use foretest_report::{JsonLines, Reporter, Table, Terminal, TerminalOptions};
+use foretest_sys::relative_name;
 use foretest_trigger::git_dirs;
 
 use crate::cli::{Format, Global};

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use clap::Parser;
 use foretest_core::event::{Summary, Verdict};
 use foretest_core::{Cancel, Event, Fingerprint};
-use foretest_jvm::platform::{Line, Listener};
 use foretest_orchestrator::{Emit, RunOptions, Workspace};
+use foretest_sys::{Line, Listener};
 
 use crate::cli::{Cli, Command};
 

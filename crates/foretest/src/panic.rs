@@ -7,8 +7,8 @@ use std::path::PathBuf;
 
 use foretest_core::event::Summary;
 use foretest_core::{Error, Event, Result};
-use foretest_jvm::platform::create_private_dir;
 use foretest_report::{JsonLines, Reporter, Terminal, TerminalOptions};
+use foretest_sys::create_private_dir;
 
 /// Nothing has to be unwound: the store is transactional, and locks and JVMs end with the process.
 pub(crate) fn exit_on_panic(is_json: bool) {
@@ -36,7 +36,7 @@ pub(crate) fn exit_on_panic(is_json: bool) {
 
 /// The command line and the environment are left out, since they may hold passwords.
 fn write_log(panic: &PanicHookInfo<'_>) -> Result<PathBuf> {
-    let logs = foretest_jvm::cache_dir().map(|cache| cache.join("logs"));
+    let logs = foretest_sys::cache_dir().map(|cache| cache.join("logs"));
     let folder = logs.and_then(|logs| create_private_dir(&logs).map(|()| logs));
     let file = tempfile::Builder::new()
         .prefix("foretest-panic-")

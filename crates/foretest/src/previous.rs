@@ -34,7 +34,7 @@ impl PreviousFlags {
             return Ok(Previous { folder, _checkout: None });
         };
         let workspace = context.workspace(&[])?;
-        foretest_jvm::platform::create_private_dir(&workspace.work_dir())?;
+        foretest_sys::create_private_dir(&workspace.work_dir())?;
         let checkout = Checkout::open(&workspace.root, &workspace.work_dir().join("base"), &context.cancel)?;
         for warning in checkout.update(Content::Commit(revision), &[], &context.cancel)? {
             Terminal::new(TerminalOptions::detect()).event(&Event::notice(warning))?;

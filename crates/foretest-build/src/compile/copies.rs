@@ -8,10 +8,10 @@ use rayon::prelude::*;
 
 use super::mirror;
 use super::state::remove_output;
-use crate::build::capture::Unit;
-use crate::build::file_set::{FileSet, join};
-use crate::build::remove;
-use crate::{FileHashes, read_cache, write_cache};
+use crate::capture::Unit;
+use crate::file_set::{FileSet, join};
+use crate::remove;
+use foretest_sys::{FileHashes, read_cache, write_cache};
 
 /// A larger resource is data, and no configuration that names a folder.
 const LARGEST_SEARCHED: u64 = 64 << 10;

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::service::Answer;
 use super::services::Idle;
-use crate::build::{BuildOptions, remove, text};
-use crate::platform::{Line, Listener, private_temp_dir};
+use crate::{BuildOptions, remove, text};
+use foretest_sys::{Line, Listener, private_temp_dir};
 
 const TOPIC: &str = "compiler";
 /// Goes before the options, and has `Compilations.java` decline a compile with processors.

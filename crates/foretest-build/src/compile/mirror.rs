@@ -9,13 +9,13 @@ use foretest_core::Result;
 use regex::bytes::Regex;
 
 use super::state::remove_output;
-use crate::build::capture::Unit;
-use crate::build::file_set::{FileSet, join};
-use crate::build::remove;
-use crate::{FileHashes, read_cache, write_cache};
+use crate::capture::Unit;
+use crate::file_set::{FileSet, join};
+use crate::remove;
+use foretest_sys::{FileHashes, read_cache, write_cache};
 
 /// Notes whether a source, resource or setting of this class folder names one of the build's.
-pub(in crate::build) fn look_for_mention(text: &[u8], output: &Path) -> Result<()> {
+pub(crate) fn look_for_mention(text: &[u8], output: &Path) -> Result<()> {
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?-u)\btest-classes\b|\b(target|build)([/\\]+|",\s*")(classes|resources)\b"#)
             .expect("a valid pattern")

@@ -3,7 +3,7 @@
 mod api;
 mod copies;
 mod loan;
-pub(super) mod mirror;
+pub(crate) mod mirror;
 mod rounds;
 mod service;
 mod services;
@@ -17,44 +17,44 @@ use foretest_core::{Cancel, Error, ErrorKind, Event, Result};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::BuildOptions;
-use super::capture::Unit;
-use crate::FileHashes;
+use crate::BuildOptions;
+use crate::capture::Unit;
+use foretest_sys::FileHashes;
 use services::Services;
 use survey::Survey;
 use unit::{Update, Updated};
 
 /// Keeps class folders in step with their sources.
-pub(super) struct Compiler {
+pub(crate) struct Compiler {
     options: BuildOptions,
     services: Services,
 }
 
 /// What could not be compiled.
 #[derive(Debug, Default)]
-pub(super) struct Compiled {
-    pub(super) failures: Vec<Error>,
+pub(crate) struct Compiled {
+    pub(crate) failures: Vec<Error>,
     /// The class folders that failed, and those that depend on them.
-    pub(super) broken: FxHashSet<PathBuf>,
+    pub(crate) broken: FxHashSet<PathBuf>,
     /// For each folder that the build tool compiles, what its compiler would see upstream today.
-    pub(super) bases: Vec<(PathBuf, u64)>,
+    pub(crate) bases: Vec<(PathBuf, u64)>,
 }
 
 impl Compiler {
-    pub(super) fn new(options: &BuildOptions) -> Self {
+    pub(crate) fn new(options: &BuildOptions) -> Self {
         Self { options: options.clone(), services: Services::new(options) }
     }
 
-    pub(super) fn keep_warm(&mut self) {
+    pub(crate) fn keep_warm(&mut self) {
         self.services.keep_warm();
     }
 
     /// Ends the compiler's JVMs, which hold the jars open as they were.
-    pub(super) fn stop(&mut self) {
+    pub(crate) fn stop(&mut self) {
         self.services.stop();
     }
 
-    pub(super) fn update(
+    pub(crate) fn update(
         &mut self,
         units: &[Unit],
         hashes: &FileHashes,

@@ -13,10 +13,10 @@ use super::mirror;
 use super::service::Answer;
 use super::state::{Made, State, remove_output};
 use super::unit::{Inputs, Update};
-use crate::build::capture::Javac;
-use crate::build::file_set::join;
-use crate::build::{path_list, remove, text};
-use crate::{read_cache, relative_name, write_cache};
+use crate::capture::Javac;
+use crate::file_set::join;
+use crate::{path_list, remove, text};
+use foretest_sys::{read_cache, relative_name, write_cache};
 
 /// After this many rounds of recompiling dependants, compiling everything is the quicker way out.
 const MOST_ROUNDS: usize = 5;

@@ -10,12 +10,12 @@ use std::time::{Duration, Instant};
 use foretest_core::{Cancel, Error, Fingerprint, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::Jdk;
-use crate::build::capture::Javac;
-use crate::build::{BuildOptions, remove, text};
-use crate::java_side::{JavaPart, java_files};
-use crate::jdk::READ_BY_THE_JVM;
-use crate::platform::{POLL, ProcessGroup};
+use crate::capture::Javac;
+use crate::{BuildOptions, remove, text};
+use foretest_java::Jdk;
+use foretest_java::{JavaPart, java_files};
+use foretest_sys::{POLL, ProcessGroup};
+use foretest_trace::READ_BY_THE_JVM;
 
 const SERVICE: JavaPart = JavaPart {
     name: "compiler",
@@ -113,11 +113,7 @@ impl Service {
             .into_iter()
             .chain(Some(jdk.home.join("lib/tools.jar")).filter(|tools| tools.is_file()))
             .collect::<Vec<_>>();
-        command
-            .args(&args)
-            .arg("-cp")
-            .arg(crate::build::path_list(&class_path))
-            .arg("foretest.compiler.Service");
+        command.args(&args).arg("-cp").arg(crate::path_list(&class_path)).arg("foretest.compiler.Service");
         command.current_dir(&build.root).stdin(Stdio::piped()).stdout(Stdio::piped());
         command.stderr(fs_err::File::create(&log)?.into_parts().0);
         let mut group = ProcessGroup::new()?;

@@ -10,9 +10,9 @@ use foretest_core::{Cancel, Fingerprint, Result};
 use super::loan;
 use super::rounds::command_line;
 use super::service::{Answer, Service};
-use crate::build::capture::{Javac, Unit};
-use crate::build::{BuildOptions, text};
-use crate::platform::Listener;
+use crate::capture::{Javac, Unit};
+use crate::{BuildOptions, text};
+use foretest_sys::Listener;
 
 /// A cancelled compile gets this long to end by itself, which saves a warm JVM.
 const GRACE: Duration = Duration::from_millis(400);

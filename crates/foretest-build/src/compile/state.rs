@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::api::{Exposed, Name};
-use crate::build::file_set::{FileSet, join};
-use crate::build::remove;
+use crate::file_set::{FileSet, join};
+use crate::remove;
 
 /// The little that an idle build reads. It exists only while the folder is complete.
 #[derive(Debug, Default, Serialize, Deserialize)]

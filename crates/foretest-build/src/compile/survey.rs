@@ -8,10 +8,10 @@ use rayon::prelude::*;
 
 use super::copies::Copies;
 use super::state::class_listing;
-use crate::FileHashes;
-use crate::build::capture::Unit;
-use crate::build::file_set::{FileSet, join};
-use crate::files::FILES_A_TASK;
+use crate::capture::Unit;
+use crate::file_set::{FileSet, join};
+use foretest_sys::FILES_A_TASK;
+use foretest_sys::FileHashes;
 
 pub(super) struct Survey {
     pub(super) sources: BTreeMap<PathBuf, Fingerprint>,

@@ -12,10 +12,10 @@ use super::copies::Copies;
 use super::services::Services;
 use super::state::{Stamp, class_listing};
 use super::survey::{Survey, sources_in};
-use crate::build::capture::{Javac, Unit};
-use crate::build::file_set::FileSet;
-use crate::build::{BuildOptions, remove, text};
-use crate::{FileHashes, read_cache, write_cache};
+use crate::capture::{Javac, Unit};
+use crate::file_set::FileSet;
+use crate::{BuildOptions, remove, text};
+use foretest_sys::{FileHashes, read_cache, write_cache};
 
 const PROCESSOR_SERVICE: &str = "META-INF/services/javax.annotation.processing.Processor";
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::Framework;
-use crate::build::file_set::FileSet;
+use crate::file_set::FileSet;
+use foretest_java::Framework;
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]

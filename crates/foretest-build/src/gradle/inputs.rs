@@ -6,10 +6,10 @@ use foretest_core::Result;
 use regex::bytes::Regex;
 
 use super::answer::{Project, SourceSet};
-use crate::build::BuildOptions;
-use crate::build::capture::Capture;
-use crate::build::file_set::FileSet;
-use crate::build::watched::{Watched, edited_files, named_variables};
+use crate::BuildOptions;
+use crate::capture::Capture;
+use crate::file_set::FileSet;
+use crate::watched::{Watched, edited_files, named_variables};
 
 const SCRIPTS: [&str; 2] = ["*.gradle", "*.gradle.kts"];
 const SETTINGS: [&str; 3] = ["gradle.properties", "*.lockfile", "*.versions.toml"];

@@ -11,20 +11,20 @@ use std::path::PathBuf;
 use foretest_core::event::Status;
 use foretest_core::{Cancel, Error, Fingerprint, Fingerprinter, Result, SuiteKey};
 
-use super::capture::Capture;
-use super::channel::{Channel, Reply};
-use super::inside::{Case, TestRun};
-use super::{BuildOptions, text};
-use crate::cache_dir;
+use crate::capture::Capture;
+use crate::channel::{Channel, Reply};
+use crate::inside::{Case, TestRun};
+use crate::{BuildOptions, text};
 use answer::Record;
+use foretest_sys::cache_dir;
 
-const COMMON: &str = include_str!("../../../java/gradle/common.gradle");
-const CAPTURE: &str = include_str!("../../../java/gradle/capture.gradle");
-const FETCH: &str = include_str!("../../../java/gradle/fetch.gradle");
-const RUN: &str = include_str!("../../../java/gradle/run.gradle");
+const COMMON: &str = include_str!("../../java/gradle/common.gradle");
+const CAPTURE: &str = include_str!("../../java/gradle/capture.gradle");
+const FETCH: &str = include_str!("../../java/gradle/fetch.gradle");
+const RUN: &str = include_str!("../../java/gradle/run.gradle");
 
 /// Adds what tells one Gradle, and one version of the script, from another.
-pub(super) fn identify(options: &BuildOptions, key: &mut Fingerprinter) {
+pub(crate) fn identify(options: &BuildOptions, key: &mut Fingerprinter) {
     key.add(COMMON).add(CAPTURE);
     key.add(
         program(options)
@@ -39,7 +39,7 @@ pub(super) fn identify(options: &BuildOptions, key: &mut Fingerprinter) {
     key.add(format!("{variables:?}"));
 }
 
-pub(super) fn capture(options: &BuildOptions, cancel: &Cancel) -> Result<Capture> {
+pub(crate) fn capture(options: &BuildOptions, cancel: &Cancel) -> Result<Capture> {
     let channel = Channel::open(options, &[options.integration_request()])?;
     let reply = channel.run(&command(options, CAPTURE)?, cancel, &mut || Ok(()))?;
     let capture = projects::assemble(reply.records()?, &reply.log, options)?;
@@ -52,7 +52,7 @@ pub(super) fn capture(options: &BuildOptions, cancel: &Cancel) -> Result<Capture
     Ok(capture)
 }
 
-pub(super) fn fetch(
+pub(crate) fn fetch(
     options: &BuildOptions,
     coordinates: &[&str],
     transitive: bool,
@@ -75,7 +75,7 @@ pub(super) fn fetch(
     Ok(files)
 }
 
-pub(super) fn run_tests(
+pub(crate) fn run_tests(
     options: &BuildOptions,
     run: &TestRun<'_>,
     cancel: &Cancel,
@@ -145,7 +145,7 @@ fn command(options: &BuildOptions, job: &str) -> Result<duct::Expression> {
     }
     args.extend(options.build_args.iter().filter(|arg| *arg != "--configuration-cache").cloned());
     args.push("foretest".into());
-    let mut command = super::script(&program(options)?, args).dir(&options.root);
+    let mut command = crate::script(&program(options)?, args).dir(&options.root);
     if job != RUN && !keeps_daemon && std::env::var_os("JAVA_TOOL_OPTIONS").is_none() {
         // The one way to reach Gradle's short-lived JVM without replacing the project's own arguments for it.
         command = command.env("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1");

@@ -9,11 +9,11 @@ use rustc_hash::FxHashSet;
 
 use super::answer::{JavacRecord, Project, Record, SourceSet};
 use super::{failure, inputs, test_task};
-use crate::build::capture::{Capture, Javac, Resources, Unit};
-use crate::build::file_set::{FileSet, join};
-use crate::build::watched::{Watched, edited_files};
-use crate::build::{BuildOptions, path_list, text};
-use crate::{Jdk, Module};
+use crate::capture::{Capture, Javac, Resources, Unit};
+use crate::file_set::{FileSet, join};
+use crate::watched::{Watched, edited_files};
+use crate::{BuildOptions, path_list, text};
+use foretest_java::{Jdk, Module};
 
 /// Gradle's folders and jars, and foretest's folders that stand for them.
 #[derive(Default)]
@@ -221,7 +221,7 @@ fn fill(
         for name in FileSet::all_of(dir).names()? {
             let copy = join(staged, &name);
             fs_err::create_dir_all(copy.parent().unwrap_or(staged))?;
-            crate::build::remove(&copy)?;
+            crate::remove(&copy)?;
             fs_err::copy(join(dir, &name), copy)?;
         }
     }

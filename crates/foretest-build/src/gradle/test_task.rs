@@ -6,10 +6,10 @@ use foretest_core::{Result, SuiteKey};
 
 use super::answer::TestTask;
 use super::projects::Folders;
-use crate::build::file_set::FileSet;
-use crate::build::launches::Suite;
-use crate::build::{BuildOptions, text};
-use crate::{Framework, Inside, Jdk, Launch};
+use crate::file_set::FileSet;
+use crate::launches::Suite;
+use crate::{BuildOptions, text};
+use foretest_java::{Framework, Inside, Jdk, Launch};
 
 pub(super) fn suite(task: TestTask, folders: &Folders, options: &BuildOptions) -> Result<Suite> {
     let jdk = Jdk::of(&task.java)?;

@@ -6,7 +6,7 @@ use foretest_bytecode::ClassIndex;
 use foretest_core::Trace;
 use rustc_hash::FxHashMap;
 
-use crate::{Recording, ScopeId, ScopeKind};
+use foretest_trace::{Recording, ScopeId, ScopeKind};
 
 const SEEN: usize = 1;
 const OPENED: usize = 2;
@@ -53,7 +53,10 @@ pub(super) struct Log {
 impl Log {
     /// `None` if the JVM died, or left a scope open that may have taken what belongs to others.
     pub(super) fn read(mut bytes: &[u8], classes: &Arc<ClassIndex>) -> Option<Self> {
-        let mut log = Self { recording: Recording::new(Arc::clone(classes)), scopes: FxHashMap::default() };
+        let mut log = Self {
+            recording: foretest_agent::start_recording(Arc::clone(classes)),
+            scopes: FxHashMap::default(),
+        };
         let mut last = SEEN;
         while !bytes.is_empty() {
             let mut number = || {

@@ -10,11 +10,11 @@ use foretest_core::event::TestResult;
 use foretest_core::{Cancel, Error, ErrorKind, Result, SuiteKey, TestKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::watched::{Watched, edited_files};
-use super::{BuildOptions, Builder, text};
-use crate::Launch;
-use crate::run::companions;
-pub(super) use naming::Case;
+use crate::watched::{Watched, edited_files};
+use crate::{BuildOptions, Builder, text};
+use foretest_java::Launch;
+use foretest_java::companions;
+pub(crate) use naming::Case;
 use naming::Naming;
 pub use onlooker::{Onlooker, Traces};
 
@@ -86,9 +86,9 @@ impl Builder {
 
 /// What the build tool is told.
 #[derive(Debug, Default)]
-pub(super) struct TestRun<'a> {
+pub(crate) struct TestRun<'a> {
     /// Every suite if none.
-    pub(super) suite: Option<SuiteKey>,
+    pub(crate) suite: Option<SuiteKey>,
     /// The riskiest first. Every class if empty.
     classes: Vec<String>,
     /// How many of the classes go first.
@@ -120,7 +120,7 @@ impl<'a> TestRun<'a> {
         Self { classes, first, ..all }
     }
 
-    pub(super) fn request(&self, options: &BuildOptions) -> Vec<(&'static str, String)> {
+    pub(crate) fn request(&self, options: &BuildOptions) -> Vec<(&'static str, String)> {
         let mut request = vec![
             options.integration_request(),
             ("classes", self.classes.join("\n")),

@@ -11,17 +11,17 @@ type Origin = Option<(PathBuf, usize)>;
 
 /// One result, named as the build tool names it.
 #[derive(Debug, Default)]
-pub(in crate::build) struct Case {
-    pub(in crate::build) suite: SuiteKey,
-    pub(in crate::build) class: String,
+pub(crate) struct Case {
+    pub(crate) suite: SuiteKey,
+    pub(crate) class: String,
     /// Such as `adds`, `adds(int)[2]` or `adds[x=1]`.
-    pub(in crate::build) name: String,
-    pub(in crate::build) status: Status,
-    pub(in crate::build) seconds: f64,
-    pub(in crate::build) trace: String,
-    pub(in crate::build) output: String,
+    pub(crate) name: String,
+    pub(crate) status: Status,
+    pub(crate) seconds: f64,
+    pub(crate) trace: String,
+    pub(crate) output: String,
     /// Its report and its place there. A report may be written again, and then repeats its cases.
-    pub(in crate::build) origin: Origin,
+    pub(crate) origin: Origin,
 }
 
 /// Gives cases the ids of the tests that were asked for.

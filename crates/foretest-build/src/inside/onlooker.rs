@@ -8,10 +8,11 @@ use foretest_core::{Result, Trace};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::log::{Log, Name};
-use crate::build::text;
-use crate::java_side::{Files, JavaPart, java_files};
-use crate::platform::private_temp_dir;
-use crate::{Agent, Framework, Jdk, Launch};
+use crate::text;
+use foretest_agent::Agent;
+use foretest_java::{Files, JavaPart, java_files};
+use foretest_java::{Framework, Jdk, Launch};
+use foretest_sys::private_temp_dir;
 
 const PLATFORM: Files = java_files!(
     "onlooker",

@@ -8,11 +8,12 @@ use rustc_hash::FxHashMap;
 
 use super::answer::{ModuleRecord, Parameters, ResourceFolder, SuiteRecord};
 use super::modules::Relocation;
-use crate::build::capture::{Javac, Resources, Unit};
-use crate::build::file_set::{DEFAULT_EXCLUDES, FileSet};
-use crate::build::watched::{Watched, edited_files};
-use crate::build::{BuildOptions, remove, text};
-use crate::{Jdk, Module, relative_name};
+use crate::capture::{Javac, Resources, Unit};
+use crate::file_set::{DEFAULT_EXCLUDES, FileSet};
+use crate::watched::{Watched, edited_files};
+use crate::{BuildOptions, remove, text};
+use foretest_java::{Jdk, Module};
+use foretest_sys::relative_name;
 
 /// The records of one module. Arrays hold main code first, then test code.
 #[derive(Default)]

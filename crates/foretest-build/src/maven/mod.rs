@@ -12,14 +12,14 @@ use std::path::{Path, PathBuf};
 
 use foretest_core::{Cancel, Error, Fingerprinter, Result, SuiteKey};
 
-use super::capture::Capture;
-use super::channel::{Channel, Reply};
-use super::inside::{Case, TestRun};
-use super::{BuildOptions, path_list, text};
-use crate::Jdk;
-use crate::java_side::{JavaPart, java_files};
-use crate::platform::run_to_end;
+use crate::capture::Capture;
+use crate::channel::{Channel, Reply};
+use crate::inside::{Case, TestRun};
+use crate::{BuildOptions, path_list, text};
 use answer::Record;
+use foretest_java::Jdk;
+use foretest_java::{JavaPart, java_files};
+use foretest_sys::run_to_end;
 
 const EXTENSION: JavaPart = JavaPart {
     name: "maven",
@@ -45,7 +45,7 @@ const EXTENSION: JavaPart = JavaPart {
 const EXTENSION_PROPERTY: &str = "-Dmaven.ext.class.path=";
 
 /// Adds what tells one Maven, and one version of the extension, from another.
-pub(super) fn identify(options: &BuildOptions, key: &mut Fingerprinter) {
+pub(crate) fn identify(options: &BuildOptions, key: &mut Fingerprinter) {
     for (_, source) in EXTENSION.files {
         key.add(source);
     }
@@ -65,7 +65,7 @@ pub(super) fn identify(options: &BuildOptions, key: &mut Fingerprinter) {
     }
 }
 
-pub(super) fn capture(options: &BuildOptions, jdk: &Jdk, cancel: &Cancel) -> Result<Capture> {
+pub(crate) fn capture(options: &BuildOptions, jdk: &Jdk, cancel: &Cancel) -> Result<Capture> {
     let request =
         [("job", "capture".into()), ("staging", text(&options.staging_dir())), options.integration_request()];
     let reply = run(
@@ -86,10 +86,10 @@ pub(super) fn capture(options: &BuildOptions, jdk: &Jdk, cancel: &Cancel) -> Res
 /// Reads text as the Maven extension's answer, and counts the suites in it. For fuzzing.
 #[doc(hidden)]
 pub fn count_maven_suites(answer: &str, options: &BuildOptions) -> Result<usize> {
-    Ok(modules::assemble(super::channel::parse(answer)?, options)?.suites.len())
+    Ok(modules::assemble(crate::channel::parse(answer)?, options)?.suites.len())
 }
 
-pub(super) fn fetch(
+pub(crate) fn fetch(
     options: &BuildOptions,
     jdk: &Jdk,
     coordinates: &[&str],
@@ -115,7 +115,7 @@ pub(super) fn fetch(
     Ok(files.collect())
 }
 
-pub(super) fn run_tests(
+pub(crate) fn run_tests(
     options: &BuildOptions,
     jdk: &Jdk,
     tests: &TestRun<'_>,
@@ -201,7 +201,7 @@ fn program(options: &BuildOptions) -> Result<PathBuf> {
 }
 
 fn command(options: &BuildOptions, args: Vec<String>) -> Result<duct::Expression> {
-    let mut command = super::script(&program(options)?, args).dir(&options.root);
+    let mut command = crate::script(&program(options)?, args).dir(&options.root);
     if std::env::var_os("MAVEN_OPTS").is_none() {
         // Maven's own work here is over before the second JIT tier would pay for itself.
         command = command.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1");

@@ -10,11 +10,11 @@ use rustc_hash::FxHashMap;
 use super::answer::{Parameters, Record, Session};
 use super::draft::Draft;
 use super::{failure, surefire};
-use crate::Jdk;
-use crate::build::capture::Capture;
-use crate::build::file_set::FileSet;
-use crate::build::watched::{Watched, named_variables};
-use crate::build::{BuildOptions, text};
+use crate::capture::Capture;
+use crate::file_set::FileSet;
+use crate::watched::{Watched, named_variables};
+use crate::{BuildOptions, text};
+use foretest_java::Jdk;
 
 /// Turns the paths that Maven used during the capture into those that tests use.
 pub(super) struct Relocation {

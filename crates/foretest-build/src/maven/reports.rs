@@ -5,7 +5,7 @@ use foretest_core::event::Status;
 use quick_xml::DeError;
 use serde::Deserialize;
 
-use crate::build::inside::Case;
+use crate::inside::Case;
 
 const LONGEST_OUTPUT: usize = 16 << 10;
 

@@ -71,7 +71,7 @@ fn id_globs(path: &str, method: &str) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::build::file_set::Patterns;
+    use crate::file_set::Patterns;
 
     fn scans(pattern: &str, file: &str) -> bool {
         let parsed = TestPatterns::parse(&[pattern.into()], &[]).unwrap();

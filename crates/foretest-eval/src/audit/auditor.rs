@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use foretest_core::event::{Status, TestResult};
 use foretest_core::{Cancel, Error, ErrorKind, Event, Fingerprint, Fingerprinter, Result, TestKey};
-use foretest_jvm::Module;
+use foretest_java::Module;
 use foretest_orchestrator::{
     ClassSnapshot, Config, Emit, InspectedTest, Inspection, Pipeline, RunOptions, Selection, Workspace,
 };

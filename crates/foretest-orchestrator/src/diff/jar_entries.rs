@@ -4,7 +4,8 @@ use std::io::BufReader;
 use std::path::Path;
 
 use foretest_core::{Fingerprint, Fingerprinter, Result};
-use foretest_jvm::{Jar, Launch, read_cache, write_cache};
+use foretest_java::{Jar, Launch};
+use foretest_sys::{read_cache, write_cache};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 

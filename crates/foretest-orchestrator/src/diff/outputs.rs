@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foretest_bytecode::{ClassIndex, ClassSource, ClassSummary, SUMMARY_VERSION, summarise};
 use foretest_core::{Fingerprint, Fingerprinter, Input, Result};
-use foretest_jvm::{FileHashes, Launch, Output, read_cache, write_cache};
+use foretest_java::{Launch, Output};
+use foretest_sys::{FileHashes, read_cache, write_cache};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};

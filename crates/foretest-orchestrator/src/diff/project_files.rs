@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use foretest_core::{Fingerprint, Fingerprinter, Input};
-use foretest_jvm::{FileHashes, Module, changed_at, relative_name};
+use foretest_java::Module;
+use foretest_sys::{FileHashes, changed_at, relative_name};
 use rustc_hash::FxHashMap;
 
 use super::outputs::digest;

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use foretest_agent::Agent;
 use foretest_bytecode::{ClassIndex, SUMMARY_VERSION};
 use foretest_core::{Fingerprint, Fingerprinter, Input};
-use foretest_jvm::{Agent, Jar, Launch};
+use foretest_java::{Jar, Launch};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use foretest_build::{InsideRun, Onlooker, Traces};
 use foretest_core::event::Status;
 use foretest_core::{Event, Result, Trace};
-use foretest_jvm::{InsideRun, Onlooker, Traces};
 use foretest_select::{Job, Outcome};
 use foretest_store::KeepOrder;
 

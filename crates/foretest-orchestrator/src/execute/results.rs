@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foretest_core::event::{Failure, Status, TestResult};
 use foretest_core::{Event, TestKey};
-use foretest_jvm::relative_name;
+use foretest_sys::relative_name;
 use rustc_hash::FxHashMap;
 
 use super::Execution;

@@ -6,8 +6,8 @@
 use std::path::{Path, PathBuf};
 
 use foretest_core::{Input, Result, Trace};
-use foretest_jvm::relative_name;
 use foretest_select::FactSet;
+use foretest_sys::relative_name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Execution;

@@ -7,7 +7,7 @@ mod suite;
 use std::collections::BTreeSet;
 
 use foretest_core::{Error, ErrorKind, Event, Result, TestKey};
-use foretest_jvm::Launch;
+use foretest_java::Launch;
 use foretest_select::Standing;
 use foretest_store::{Store, StoredTest};
 use rayon::prelude::*;

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foretest_core::{Fingerprint, Fingerprinter, Result};
-use foretest_jvm::{Launch, read_cache, write_cache};
+use foretest_java::Launch;
 use foretest_select::FactSet;
+use foretest_sys::{read_cache, write_cache};
 use serde::{Deserialize, Serialize};
 
 use super::{Records, Suite, Test};

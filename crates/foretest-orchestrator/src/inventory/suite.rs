@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foretest_core::{Input, Result, Trace};
-use foretest_jvm::Launch;
+use foretest_java::Launch;
 use foretest_select::{FactSet, judge};
 use foretest_store::{Fact, FactId, Listed, ListedTest, StoredSuite};
 use rayon::prelude::*;

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use foretest_core::{Error, ErrorKind, Event, Input, Result};
-use foretest_jvm::platform::private_temp_dir;
 use foretest_jvm::{Batch, Progress, RunnerOptions, SuiteRunner, Timeouts};
+use foretest_sys::private_temp_dir;
 use foretest_tools::{chicory, jacoco};
 
 use super::program::Program;

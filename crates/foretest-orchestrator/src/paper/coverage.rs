@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use foretest_core::{Event, Fingerprint, Result};
-use foretest_jvm::platform::create_private_dir;
-use foretest_jvm::{Launch, coverage};
+use foretest_java::Launch;
+use foretest_jvm::coverage;
+use foretest_sys::create_private_dir;
 use foretest_tools::jacoco::{self, Instructions, Measured, Report};
 use rustc_hash::FxHashMap;
 

@@ -12,7 +12,7 @@ mod test_class;
 mod toolbox;
 
 use foretest_core::{Error, Result};
-use foretest_jvm::Launch;
+use foretest_java::Launch;
 
 pub(crate) use coverage::without_jacoco;
 pub(crate) use ranking::ClassRanking;

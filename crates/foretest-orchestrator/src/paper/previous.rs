@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use foretest_build::{BuildOptions, Builder, find_root};
 use foretest_core::{Error, ErrorKind, Event, Result};
-use foretest_jvm::{BuildOptions, Builder, find_root};
 
 use super::program::Program;
 use crate::Emit;

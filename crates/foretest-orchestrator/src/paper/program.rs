@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use foretest_core::{Fingerprint, Fingerprinter, Result};
-use foretest_jvm::{FileHashes, Launch};
+use foretest_java::Launch;
 use foretest_store::Store;
+use foretest_sys::FileHashes;
 use foretest_tools::{ClassFile, javap};
 use serde::{Deserialize, Serialize};
 

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use foretest_core::{Error, Result};
-use foretest_jvm::Jdk;
-use foretest_jvm::platform::{private_temp_dir, run_to_end};
+use foretest_java::Jdk;
+use foretest_sys::{private_temp_dir, run_to_end};
 use foretest_tools::Tools;
 
 use crate::Workspace;

@@ -5,10 +5,13 @@ mod queries;
 
 use std::sync::Arc;
 
+use foretest_agent::Agent;
+use foretest_build::Builder;
 use foretest_core::event::Summary;
 use foretest_core::{Cancel, ErrorKind, Event, Result};
-use foretest_jvm::{Agent, Build, Builder, FileHashes, Launch, read_cache};
+use foretest_java::{Build, Launch};
 use foretest_store::Store;
+use foretest_sys::{FileHashes, read_cache};
 
 use crate::config::Span;
 use crate::diff::{JarEntries, Outputs, ProjectFiles, Today};

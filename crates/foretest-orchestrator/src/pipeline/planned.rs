@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use foretest_core::event::Summary;
 use foretest_core::{Event, Input, Result};
-use foretest_jvm::write_cache;
+use foretest_sys::write_cache;
 
 use crate::execute::Execution;
 use crate::inventory::{Inventory, Settled};

@@ -14,13 +14,13 @@ use std::time::Duration;
 
 use foretest_core::{Cancel, Result};
 pub use line::{Line, Listener};
-pub(crate) use system::Rendezvous;
+pub use system::Rendezvous;
 
 /// How often a long wait looks at its [`Cancel`].
-pub(crate) const POLL: Duration = Duration::from_millis(20);
+pub const POLL: Duration = Duration::from_millis(20);
 
 /// What git sets for a hook. A build or test that ran git with these would act on the user's repository.
-pub(crate) const GIT_HOOK_VARIABLES: &[&str] = &[
+pub const GIT_HOOK_VARIABLES: &[&str] = &[
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_AUTHOR_DATE",
     "GIT_COMMON_DIR",
@@ -54,7 +54,8 @@ impl ProcessGroup {
     }
 
     /// An empty group, which on Unix removes a temporary folder if foretest is killed.
-    pub(crate) fn with_folder(folder: &tempfile::TempDir) -> Result<Self> {
+    #[doc(hidden)]
+    pub fn with_folder(folder: &tempfile::TempDir) -> Result<Self> {
         Ok(Self(system::Group::new(Some(folder.path()))?))
     }
 
@@ -79,7 +80,8 @@ impl ProcessGroup {
     }
 
     /// Has the descendants that have left the group so far end with it.
-    pub(crate) fn adopt_strays(&mut self) {
+    #[doc(hidden)]
+    pub fn adopt_strays(&mut self) {
         self.0.adopt_strays();
     }
 
@@ -110,7 +112,8 @@ pub fn shut_down_on(cancel: &Cancel) {
     SHUTDOWN.get_or_init(|| cancel.clone());
 }
 
-pub(crate) fn shutdown() -> Cancel {
+/// The request that [`shut_down_on`] named.
+pub fn shutdown() -> Cancel {
     SHUTDOWN.get().cloned().unwrap_or_default()
 }
 

@@ -13,7 +13,7 @@ use std::process::{Child, Command, Stdio};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 const OWNER_ONLY: u32 = 0o700;
-/// A group with a folder is a test JVM's, which needs a moment to end its own strays.
+/// A group with a folder has a child that needs a moment to end its own strays.
 const GUARD: &str = r#"trap '' HUP INT TERM; read -r line
 [ -z "$1" ] || { command -p rm -rf -- "$1"; command -p sleep 1; }; kill -s KILL 0"#;
 
@@ -86,15 +86,16 @@ pub(super) fn connect(address: &Path) -> io::Result<Stream> {
     Stream::connect(address)
 }
 
-/// Where a JVM connects to foretest: two named pipes in a private folder. They need no network.
+/// Where a child process connects to foretest: two named pipes in a private folder. They need no network.
 #[derive(Debug)]
-pub(crate) struct Rendezvous {
+pub struct Rendezvous {
     commands: PathBuf,
     messages: PathBuf,
 }
 
 impl Rendezvous {
-    pub(crate) fn new(private_folder: &Path) -> io::Result<Self> {
+    /// Prepares for one child, which is told the folder.
+    pub fn new(private_folder: &Path) -> io::Result<Self> {
         let (commands, messages) = (private_folder.join("commands"), private_folder.join("messages"));
         // rustix has no `mkfifo` on macOS. A hook may run with a bare PATH.
         let program =
@@ -103,15 +104,15 @@ impl Rendezvous {
         Ok(Self { commands, messages })
     }
 
-    /// Waits for the JVM, or for [`Self::abandon`].
-    pub(crate) fn accept(&self) -> io::Result<(File, File)> {
+    /// Waits for the child, or for [`Self::abandon`].
+    pub fn accept(&self) -> io::Result<(File, File)> {
         let commands = File::options().write(true).open(&self.commands)?;
         let messages = File::open(&self.messages)?;
         Ok((messages, commands))
     }
 
     /// Releases a waiting [`Self::accept`], and makes a later one fail.
-    pub(crate) fn abandon(&self) {
+    pub fn abandon(&self) {
         let pipes = [&self.commands, &self.messages];
         let _held = pipes.map(|pipe| File::options().read(true).write(true).open(pipe));
         for pipe in pipes {

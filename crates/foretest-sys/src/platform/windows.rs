@@ -65,16 +65,17 @@ pub(super) fn connect(_address: &Path) -> io::Result<Stream> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
-/// Where a JVM connects to foretest: a loopback socket, whose key lies in a private folder.
+/// Where a child process connects to foretest: a loopback socket, whose key lies in a private folder.
 #[derive(Debug)]
-pub(crate) struct Rendezvous {
+pub struct Rendezvous {
     listener: TcpListener,
     token: Vec<u8>,
     abandoned: AtomicBool,
 }
 
 impl Rendezvous {
-    pub(crate) fn new(private_folder: &Path) -> io::Result<Self> {
+    /// Prepares for one child, which is told the folder.
+    pub fn new(private_folder: &Path) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         // The hasher's keys come from the system's secure source of randomness.
         let token: Vec<u8> =
@@ -84,8 +85,8 @@ impl Rendezvous {
         Ok(Self { listener, token, abandoned: AtomicBool::new(false) })
     }
 
-    /// Waits for the JVM, or for [`Self::abandon`].
-    pub(crate) fn accept(&self) -> io::Result<(TcpStream, TcpStream)> {
+    /// Waits for the child, or for [`Self::abandon`].
+    pub fn accept(&self) -> io::Result<(TcpStream, TcpStream)> {
         loop {
             let (mut stream, _) = self.listener.accept()?;
             if self.abandoned.load(Ordering::SeqCst) {
@@ -102,7 +103,7 @@ impl Rendezvous {
     }
 
     /// Releases a waiting [`Self::accept`], and makes a later one fail.
-    pub(crate) fn abandon(&self) {
+    pub fn abandon(&self) {
         self.abandoned.store(true, Ordering::SeqCst);
         let _ = self.listener.local_addr().and_then(TcpStream::connect);
     }

@@ -27,7 +27,7 @@ pub(crate) fn init(args: &InitArgs, context: &Context) -> Result<u8> {
         foretest_report::print(&mut std::io::stdout(), &text)?;
         return Ok(exit_code::OK);
     }
-    let path = foretest_jvm::find_root(&context.directory)?.join(Config::FILE);
+    let path = foretest_build::find_root(&context.directory)?.join(Config::FILE);
     match fs_err::File::create_new(&path) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => {
             return Err(Error::usage(format!("{} exists already, and was left as it is", path.display()))

@@ -3,12 +3,12 @@
 use foretest_core::Result;
 
 use super::{Context, Reader};
-use crate::Framework;
-use crate::build::file_set::{FileSet, Patterns};
-use crate::build::launches::Suite;
-use crate::build::maven::answer::Dependency;
-use crate::build::maven::test_patterns::TestPatterns;
-use crate::build::{path_list, text};
+use crate::file_set::{FileSet, Patterns};
+use crate::launches::Suite;
+use crate::maven::answer::Dependency;
+use crate::maven::test_patterns::TestPatterns;
+use crate::{path_list, text};
+use foretest_java::Framework;
 
 impl Reader<'_> {
     pub(super) fn class_path(&self, suite: &mut Suite) -> Result<()> {

@@ -9,11 +9,11 @@ use foretest_core::{Error, Result, SuiteKey};
 
 use super::answer::{ModuleRecord, Session, SuiteRecord};
 use super::modules::Relocation;
-use crate::build::capture::Capture;
-use crate::build::launches::Suite;
-use crate::build::watched::Watched;
-use crate::build::{BuildOptions, path_list, text};
-use crate::{Framework, Inside, Jdk, Launch};
+use crate::capture::Capture;
+use crate::launches::Suite;
+use crate::watched::Watched;
+use crate::{BuildOptions, path_list, text};
+use foretest_java::{Framework, Inside, Jdk, Launch};
 
 /// The parameters that are reproduced here.
 const REPRODUCED: &str = "additionalClasspathElements argLine basedir classesDirectory classpathDependencyExcludes \

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use foretest_core::{Cancel, Error, Result};
-use foretest_jvm::platform::run_to_end;
-use foretest_jvm::{Jdk, cache_dir};
+use foretest_java::Jdk;
+use foretest_sys::cache_dir;
+use foretest_sys::run_to_end;
 
 use super::Finding;
 

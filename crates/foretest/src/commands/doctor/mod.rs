@@ -62,7 +62,7 @@ pub(crate) fn doctor(args: &DoctorArgs, context: &Context) -> Result<u8> {
     add("jdk", machine::jdk(&context.cancel));
     add("cache", machine::cache());
     add("temporary folder", machine::temporary_folder());
-    match foretest_jvm::find_root(&context.directory) {
+    match foretest_build::find_root(&context.directory) {
         Ok(root) => {
             add("project", Ok(Finding::Fine(root.display().to_string())));
             add("build tool", project::build_tool(&root, &context.cancel));

@@ -30,7 +30,7 @@ pub(super) fn save(dirs: &GitDirs) -> Result<()> {
     let names = ["PATH"].into_iter().chain(FOLDERS).chain(LOCALE);
     let values: serde_json::Map<_, _> =
         names.filter_map(|name| Some((name.into(), env::var(name).ok()?.into()))).collect();
-    foretest_jvm::platform::create_private_dir(&dirs.common_dir.join("foretest"))?;
+    foretest_sys::create_private_dir(&dirs.common_dir.join("foretest"))?;
     Ok(fs_err::write(file(dirs), format!("{:#}\n", serde_json::Value::Object(values)))?)
 }
 

@@ -45,7 +45,7 @@ pub(super) fn install(args: &StageArgs, context: &Context) -> Result<u8> {
 }
 
 pub(super) fn uninstall(only: Option<Stage>, context: &Context) -> Result<u8> {
-    let location = match foretest_jvm::find_root(&context.directory) {
+    let location = match foretest_build::find_root(&context.directory) {
         Ok(root) => Location::of(&root)?,
         Err(_) => Queue::near(&context.directory)?.location().clone(),
     };

@@ -11,7 +11,7 @@ use super::{Flags, StageArgs, environment, outcome, test_copy};
 use crate::context::Context;
 
 pub(super) fn run(args: &StageArgs, context: &Context) -> Result<u8> {
-    let root = foretest_jvm::find_root(&context.directory);
+    let root = foretest_build::find_root(&context.directory);
     let location = Location::of(root.as_ref().unwrap_or(&context.directory))?;
     // `git commit -a` and `git commit FILE` stage into an index of their own.
     let index = std::env::var_os("GIT_INDEX_FILE").map(|index| location.dirs.work_tree.join(index));

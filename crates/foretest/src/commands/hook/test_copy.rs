@@ -60,7 +60,7 @@ fn prepare(
     checkout.update(content, &also, cancel)?.into_iter().map(Event::notice).for_each(&mut *emit);
 
     let root = checkout.project_root();
-    if !foretest_jvm::find_root(&root).is_ok_and(|found| found == root) {
+    if !foretest_build::find_root(&root).is_ok_and(|found| found == root) {
         return Err(Error::new(
             ErrorKind::NoTests,
             format!("this commit has no build in {}", location.folder),

@@ -1,0 +1,17 @@
+//! What the build tools, the agent and the test JVMs share: JDKs, compiling foretest's embedded Java code,
+//! and the description of a launch.
+//!
+//! It must not know how a launch comes about, or how it is run. Only what `foretest-jvm` re-exports stays
+//! compatible; the rest is internal to foretest.
+
+mod embedded;
+mod jdk;
+mod launch;
+mod testng;
+
+#[doc(hidden)]
+pub use embedded::{Files, JavaPart, write_jar};
+pub use jdk::Jdk;
+pub use launch::{Build, Framework, Inside, Jar, Launch, Module, Output};
+#[doc(hidden)]
+pub use testng::companions;

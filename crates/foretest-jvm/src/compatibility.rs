@@ -1,0 +1,13 @@
+//! What this crate exported before other crates took it over, at its old paths.
+
+pub use foretest_agent::Agent;
+pub use foretest_build::{BuildOptions, Builder, InsideRun, Onlooker, Traces, count_maven_suites, find_root};
+pub use foretest_java::{Build, Framework, Inside, Jar, Jdk, Launch, Module, Output};
+pub use foretest_sys::{FileHashes, cache_dir, changed_at, read_cache, relative_name, write_cache};
+
+/// Child processes that never outlive foretest, and folders and sockets closed to other users.
+pub mod platform {
+    pub use foretest_sys::{
+        Line, Listener, ProcessGroup, create_private_dir, private_temp_dir, run_to_end, shut_down_on,
+    };
+}
