@@ -81,6 +81,12 @@ impl Agent {
         Self { counts_pairs, ..self }
     }
 
+    /// The jar with the agent and ASM, for another agent that uses its hooks.
+    #[doc(hidden)]
+    pub fn jar(&self) -> &Path {
+        &self.jar
+    }
+
     /// The arguments that record `launch`. They go after those of any other agent, which then sees
     /// the project's classes as they were compiled. The agent's settings are written to `scratch`.
     pub fn jvm_args(&self, launch: &Launch, project_root: &Path, scratch: &Path) -> Result<Vec<String>> {

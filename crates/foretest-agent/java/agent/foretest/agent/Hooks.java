@@ -46,10 +46,22 @@ public final class Hooks {
     SPRING_CONTEXT_FOUND
   }
 
+  /** Hears the events in a JVM that records no tests. It must not throw. */
+  public interface Listener {
+    void on(Event event, Object first, Object second);
+  }
+
   private static final Event[] EVENTS = Event.values();
   private static final int READ_WRITE = 2;
 
+  private static Listener listener;
+
   private Hooks() {}
+
+  /** Sends every event to the listener, in place of the recording. Call it before adding hooks. */
+  public static void divertTo(Listener only) {
+    listener = only;
+  }
 
   /** Loads the classes that hooks need, since loading one inside a hook may call that hook. */
   static void prepare() {
@@ -74,6 +86,10 @@ public final class Hooks {
 
   /** Any other event, by its ordinal. */
   public static void on(Object first, Object second, int event) {
+    if (listener != null) {
+      listener.on(EVENTS[event], first, second);
+      return;
+    }
     Strand strand = Strand.current();
     if (strand.busy || first == null) {
       return;

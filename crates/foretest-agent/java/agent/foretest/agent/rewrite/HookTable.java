@@ -8,9 +8,9 @@ import java.util.Map;
 import java.util.Set;
 
 /** The methods through which code reaches files, classes and the world, in JDK 8 and later. */
-final class HookTable {
+public final class HookTable {
   /** In place of an argument's slot: there is no such argument. */
-  static final int NONE = -1;
+  public static final int NONE = -1;
 
   /** In place of an argument's slot: the hook is called at the end, with the result. */
   static final int RESULT = -2;
@@ -18,14 +18,25 @@ final class HookTable {
   private final Map<String, List<Hook>> byClass = new HashMap<>();
   private List<Hook> current;
 
-  HookTable() {
-    streams();
-    channels();
-    classesAndMembers();
-    outside();
-    in("org/springframework/test/context/cache/DefaultCacheAwareContextLoaderDelegate");
-    add(Event.SPRING_CONTEXT, 1, NONE, "loadContext(");
-    add(Event.SPRING_CONTEXT_FOUND, RESULT, NONE, "loadContext(");
+  private HookTable() {}
+
+  /** The hooks for files, variables, properties, processes and sockets. */
+  public static HookTable ofOutsideAccess() {
+    HookTable table = new HookTable();
+    table.streams();
+    table.channels();
+    table.outside();
+    return table;
+  }
+
+  /** Every hook that recording a test needs. */
+  static HookTable ofRecording() {
+    HookTable table = ofOutsideAccess();
+    table.classesAndMembers();
+    table.in("org/springframework/test/context/cache/DefaultCacheAwareContextLoaderDelegate");
+    table.add(Event.SPRING_CONTEXT, 1, NONE, "loadContext(");
+    table.add(Event.SPRING_CONTEXT_FOUND, RESULT, NONE, "loadContext(");
+    return table;
   }
 
   Set<String> classes() {
@@ -169,14 +180,16 @@ final class HookTable {
     add(Event.CONNECT, 0, NONE, "plainConnect(");
   }
 
-  private void in(String... classes) {
+  /** Names the classes that the next hooks go into. They must have none yet. */
+  public void in(String... classes) {
     current = new ArrayList<>();
     for (String name : classes) {
       byClass.put(name, current);
     }
   }
 
-  private void add(Event event, int first, int second, String... prefixes) {
+  /** Hooks each method whose name and descriptor start with one of the prefixes. */
+  public void add(Event event, int first, int second, String... prefixes) {
     for (String prefix : prefixes) {
       current.add(new Hook(prefix, event, first, second));
     }

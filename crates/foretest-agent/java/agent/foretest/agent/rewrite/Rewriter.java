@@ -11,10 +11,17 @@ import org.objectweb.asm.Opcodes;
 
 /** Rewrites classes with ASM. It adds no member, so reflection sees what the compiler wrote. */
 public final class Rewriter {
-  private final HookTable hooks = new HookTable();
+  private final HookTable hooks;
 
   /** A rewriter for the life of the JVM. */
-  public Rewriter() {}
+  public Rewriter() {
+    this(HookTable.ofRecording());
+  }
+
+  /** A rewriter that adds these hooks. */
+  public Rewriter(HookTable hooks) {
+    this.hooks = hooks;
+  }
 
   /** Does the work of adding probes to a class of the JDK. */
   public void rehearse(ProjectClass sample) throws IOException {
