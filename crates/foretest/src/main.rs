@@ -4,11 +4,11 @@ mod cli;
 mod commands;
 mod context;
 mod flags;
-mod lending;
 mod panic;
 mod previous;
 #[cfg(test)]
 mod reference_tests;
+mod server;
 mod signals;
 
 use std::process::ExitCode;

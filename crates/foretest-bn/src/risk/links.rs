@@ -2,7 +2,7 @@
 
 use super::RiskModel;
 use super::names::{Subject, simple_name};
-use super::twins::Twins;
+use super::same_coverage::Twins;
 use crate::{Candidate, Evidence, Standing};
 
 /// The odds for a change that touches every test alike.

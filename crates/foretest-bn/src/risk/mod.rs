@@ -3,14 +3,14 @@
 mod links;
 mod model;
 mod names;
-mod twins;
+mod same_coverage;
 
 pub use model::RiskModel;
 
 use crate::{Change, Evidence, Standing, similarity};
 use links::Link;
 use names::ChangedClasses;
-use twins::Twins;
+use same_coverage::Twins;
 
 /// The chance that the whole change holds a fault.
 const FAULT_CHANCE: f64 = 0.5;

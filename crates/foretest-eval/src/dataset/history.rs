@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use foretest_bn::Calls;
 
-use super::foresight::{Pairs, Suite};
+use super::pre_run_features::{Pairs, Suite};
 
 /// One failure of one test, with its trace.
 #[derive(Debug)]

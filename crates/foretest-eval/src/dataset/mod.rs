@@ -1,13 +1,13 @@
 //! Scores orders on recorded bugs, without running any Java.
 //!
-//! A file holds both sides of a bug. Loading splits it into a [`foresight::Foresight`], which is all
+//! A file holds both sides of a bug. Loading splits it into a [`pre_run_features::Foresight`], which is all
 //! that an order is built from, and [`outcomes::Outcomes`], which reveal a test only once it is placed.
 
 mod file;
-mod foresight;
 mod history;
 mod orders;
 mod outcomes;
+mod pre_run_features;
 mod recording;
 mod seeded;
 mod similarity_table;
@@ -25,9 +25,9 @@ pub use recording::Recording;
 pub use similarity_table::{Ranks, SimilarityRow, SimilarityTable};
 pub use summary::{Lead, Spread, StrategySummary, summarise};
 
-use foresight::Foresight;
 use history::History;
 use outcomes::Outcomes;
+use pre_run_features::Foresight;
 use version::Version;
 
 const MOST_FILES: usize = 2_000;

@@ -8,7 +8,7 @@ use foretest_bn::{
 };
 use rand::seq::SliceRandom;
 
-use super::foresight::Foresight;
+use super::pre_run_features::Foresight;
 use super::seeded::random_for;
 
 /// An order that can be scored.

@@ -3,9 +3,9 @@
 use foretest_bn::Calls;
 
 use super::file::{Changed, File, Mutant, Outcome};
-use super::foresight::{KnownTest, LastRun, Suite};
 use super::history::Failure;
 use super::outcomes::{Ending, Outcomes};
+use super::pre_run_features::{KnownTest, LastRun, Suite};
 
 #[derive(Debug)]
 pub(super) struct Version {

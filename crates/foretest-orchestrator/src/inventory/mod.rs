@@ -1,7 +1,7 @@
 //! The project's tests, and where each stands with its records.
 
+mod clean_suite_cache;
 mod records;
-mod settled;
 mod suite;
 
 use std::collections::BTreeSet;
@@ -12,8 +12,8 @@ use foretest_select::Standing;
 use foretest_store::{Store, StoredTest};
 use rayon::prelude::*;
 
+pub(crate) use clean_suite_cache::Settled;
 pub(crate) use records::Records;
-pub(crate) use settled::Settled;
 pub(crate) use suite::Suite;
 
 use crate::Emit;

@@ -6,8 +6,8 @@ use foretest_core::{Event, Fingerprint, Result};
 use foretest_tools::javap;
 use serde::{Deserialize, Serialize};
 
-use super::kept::Kept;
 use super::program::{Family, Program, Version, top_level};
+use super::stored_measurement::Kept;
 use super::toolbox::with_tools;
 use crate::Emit;
 use crate::run::Run;

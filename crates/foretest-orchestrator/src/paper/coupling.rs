@@ -6,8 +6,8 @@ use foretest_core::{Event, Result};
 use foretest_tools::ckjm::{self, Coupling};
 use serde::{Deserialize, Serialize};
 
-use super::kept::Kept;
 use super::program::Program;
+use super::stored_measurement::Kept;
 use super::toolbox::{jars, with_tools};
 use crate::Emit;
 use crate::run::Run;

@@ -10,8 +10,8 @@ use foretest_sys::create_private_dir;
 use foretest_tools::jacoco::{self, Instructions, Measured, Report};
 use rustc_hash::FxHashMap;
 
-use super::kept::Kept;
 use super::program::{Program, Version};
+use super::stored_measurement::Kept;
 use super::test_class::{Record, TestClass, test_classes};
 use super::toolbox::{jars, jdk, with_tools};
 use crate::Emit;

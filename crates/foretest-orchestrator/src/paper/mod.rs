@@ -4,10 +4,10 @@ mod change;
 mod chicory;
 mod coupling;
 mod coverage;
-mod kept;
 mod previous;
 mod program;
 mod ranking;
+mod stored_measurement;
 mod test_class;
 mod toolbox;
 

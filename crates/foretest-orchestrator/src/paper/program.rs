@@ -10,7 +10,7 @@ use foretest_sys::FileHashes;
 use foretest_tools::{ClassFile, javap};
 use serde::{Deserialize, Serialize};
 
-use super::kept::Kept;
+use super::stored_measurement::Kept;
 
 /// The key of the version that was saved last.
 const LATEST: &str = "latest";

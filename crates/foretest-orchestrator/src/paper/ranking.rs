@@ -8,8 +8,8 @@ use foretest_core::{Error, Event, Fingerprint, Result};
 use foretest_tools::ckjm::Coupling;
 
 use super::change::Changes;
-use super::kept::Kept;
 use super::program::{Program, Version};
+use super::stored_measurement::Kept;
 use super::test_class::{Record, TestClass, test_classes};
 use super::{coupling, previous};
 use crate::inventory::Inventory;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use foretest_core::Fingerprint;
 use serde::{Deserialize, Serialize};
 
-use super::kept::Kept;
 use super::program::top_level;
+use super::stored_measurement::Kept;
 use crate::inventory::Inventory;
 
 pub(super) struct TestClass<'a> {

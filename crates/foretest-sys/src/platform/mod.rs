@@ -1,6 +1,6 @@
 //! Child processes that never outlive foretest, and folders and sockets closed to other users.
 
-mod line;
+mod connection;
 #[cfg(unix)]
 mod strays;
 #[cfg_attr(unix, path = "unix.rs")]
@@ -12,8 +12,8 @@ use std::process::{Child, Command, Output};
 use std::sync::OnceLock;
 use std::time::Duration;
 
+pub use connection::{Line, Listener};
 use foretest_core::{Cancel, Result};
-pub use line::{Line, Listener};
 pub use system::Rendezvous;
 
 /// How often a long wait looks at its [`Cancel`].

@@ -3,7 +3,7 @@
 //! Notifications only say when to look. What changed is decided by comparing the files' stamps with
 //! the last look, so a save by rename, a lost notification and polling all give the same answer.
 
-mod lookout;
+mod debouncer;
 mod scope;
 mod subscriptions;
 
@@ -14,7 +14,7 @@ use std::time::{Duration, SystemTime};
 
 use foretest_core::{Error, Result};
 
-use lookout::{Lookout, Message};
+use debouncer::{Lookout, Message};
 use scope::Scope;
 
 /// What to watch. Paths are absolute and need not exist yet. Nothing in an ignored folder counts.

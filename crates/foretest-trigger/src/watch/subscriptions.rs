@@ -7,7 +7,7 @@ use std::sync::mpsc::Sender;
 use foretest_core::{Error, Result};
 use notify::{EventKindMask, PathOp, RecommendedWatcher, Watcher};
 
-use super::lookout::Message;
+use super::debouncer::Message;
 
 const OR_POLL: &str = "or use `foretest watch --poll`";
 

@@ -11,8 +11,8 @@ use foretest_report::{Github, JunitFile, Reporter, Terminal, TerminalOptions};
 use crate::cli::Format;
 use crate::context::Context;
 use crate::flags::{BuildFlags, RunningFlags, SelectionFlags};
-use crate::lending;
 use crate::previous::PreviousFlags;
+use crate::server;
 
 /// Build, and run the tests at risk, riskiest first
 #[derive(Debug, Args)]
@@ -62,7 +62,7 @@ pub(crate) fn run(args: &RunArgs, context: &Context) -> Result<u8> {
         // The log of a borrowed run would be the watcher's.
         if previous.folder.is_none()
             && !tracing::enabled!(tracing::Level::DEBUG)
-            && let Some(summary) = lending::borrow(&workspace, &context.cancel, emit)
+            && let Some(summary) = server::borrow(&workspace, &context.cancel, emit)
         {
             return Ok(summary);
         }

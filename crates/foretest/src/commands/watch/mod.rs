@@ -23,7 +23,7 @@ use foretest_trigger::{Changes, WatchSet, Watcher};
 
 use crate::context::Context;
 use crate::flags::{BuildFlags, RunningFlags, SelectionFlags};
-use crate::lending;
+use crate::server;
 use rounds::Order;
 use session::Session;
 use view::View;
@@ -74,7 +74,7 @@ pub(crate) fn watch(args: &WatchArgs, context: &Context) -> Result<u8> {
     }
     let options = args.running.options(&args.selection);
     let queue = orders.clone();
-    let lender = lending::lend(&workspace, move |options, cancel, events| {
+    let lender = server::lend(&workspace, move |options, cancel, events| {
         drop(queue.send(Order { options, cancel, borrower: Some(events) }))
     });
     let session = Session::new(workspace.root.clone(), options, watcher, view, (orders, messages.clone()));
