@@ -1,4 +1,4 @@
-//! `run` and the hooks borrow the JVMs of a running `foretest watch`.
+//! `run` and the hooks are clients of a running `foretest watch`.
 #![cfg(target_os = "linux")]
 
 use std::process::{Command, Stdio};
@@ -20,7 +20,7 @@ fn foretest(project: &Project, args: &[&str]) -> Command {
     command
 }
 
-/// It is paused, so that every edit is left to a borrower.
+/// It is paused, so that every edit is left to a client.
 fn idle_watcher(project: &Project) -> OnTerminal {
     let watcher = OnTerminal::start(foretest(project, &["watch"]));
     watcher.shows(&["PASSED"]);
@@ -87,7 +87,7 @@ fn a_hook_compiles_its_own_checkout(project: &Project) {
     hook().exits(0).says("borrowed a watcher's compiler");
 }
 
-/// A borrowed run whose test has begun, and waits for the gate to go.
+/// A client's run whose test has begun, and waits for the gate to go.
 fn gated_run(project: &Project) -> std::process::Child {
     project.write("../gate", "");
     let run = foretest(project, &["run", "--all"]).spawn().unwrap();

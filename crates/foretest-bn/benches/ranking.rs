@@ -34,7 +34,7 @@ fn median_time(evidence: &Evidence, rank: fn(&Evidence) -> Ranker) -> Duration {
     times[ROUNDS / 2]
 }
 
-/// Every test is pending, since the changed methods are the most called ones.
+/// Every test is at risk, since the changed methods are the most called ones.
 fn suite(tests: u32, changes: u32) -> Evidence {
     let mut random = StdRng::seed_from_u64(1);
     let change = |node| Change {

@@ -120,7 +120,7 @@ impl Ranker {
     fn score_again(&mut self) {
         let entry = |test: usize| match (&self.network, self.standings[test]) {
             (Some(network), tier) => Entry { tier, score: network.score(test), test },
-            // The papers' orders do not know clean from pending.
+            // The papers' orders do not know clean from at risk.
             (None, tier) => Entry { tier: tier.min(Standing::Pending), score: self.priorities[test], test },
         };
         self.queue = (0..self.placed.len()).filter(|&test| !self.placed[test]).map(entry).collect();

@@ -106,7 +106,7 @@ pub struct Rank {
     pub priority: f64,
     /// Whether it runs.
     pub selected: bool,
-    /// Why it is pending or clean.
+    /// Why it is at risk or clean.
     pub reasons: Vec<String>,
     /// Whether it is at risk.
     pub pending: bool,

@@ -8,6 +8,10 @@ pub use foretest_sys::{FileHashes, cache_dir, changed_at, read_cache, relative_n
 /// Child processes that never outlive foretest, and folders and sockets closed to other users.
 pub mod platform {
     pub use foretest_sys::{
-        Line, Listener, ProcessGroup, create_private_dir, private_temp_dir, run_to_end, shut_down_on,
+        Listener, ProcessGroup, create_private_dir, private_temp_dir, run_to_end, shut_down_on,
     };
+
+    /// One end of a connection between two foretest processes.
+    #[deprecated(note = "it is `foretest_sys::Connection` now")]
+    pub type Line = foretest_sys::Connection;
 }

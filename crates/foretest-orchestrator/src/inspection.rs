@@ -17,7 +17,7 @@ use crate::jvms::{Jvms, Purpose};
 use crate::plan::Plan;
 use crate::run::Run;
 
-/// Today's project, held against its records.
+/// The current project, held against its records.
 pub struct Inspection<'a> {
     pub(crate) run: Run<'a>,
     pub(crate) jvms: &'a Jvms,
@@ -54,7 +54,7 @@ impl Inspection<'_> {
     pub fn launches(&self) -> Fingerprint {
         let mut all = Fingerprinter::default();
         for suite in &self.inventory.suites {
-            all.add_number(suite.today.fingerprint(&Input::Launch).0);
+            all.add_number(suite.current.fingerprint(&Input::Launch).0);
             suite.launch.jars.iter().for_each(|jar| _ = all.add_number(jar.fingerprint.0));
         }
         all.finish()
@@ -81,7 +81,7 @@ impl Inspection<'_> {
     pub fn classes(&self) -> ClassSnapshot {
         let of_suite = |suite: &Suite| {
             let classes = suite
-                .today
+                .current
                 .class_files()
                 .map(|(class, file)| (class.to_owned(), (file, meaning(suite, class))));
             (suite.launch.suite.clone(), classes.collect())
@@ -150,7 +150,7 @@ impl Inspection<'_> {
             let run = InsideRun { ids: &ids, ..InsideRun::default() };
             return self.run.builder.run_tests(&suite.launch, run, self.run.cancel, on);
         }
-        let mut jvm = self.jvms.take(&suite.launch, &suite.today, Purpose::Confirmation)?;
+        let mut jvm = self.jvms.take(&suite.launch, &suite.current, Purpose::Confirmation)?;
         for (_, batch) in batches(self.inventory, tests, timeout) {
             jvm.runner.run(&batch, self.run.cancel, &mut |progress| {
                 if let Progress::Result(result) = progress
@@ -172,15 +172,15 @@ impl ClassSnapshot {
     /// Changes to debug tables do not count, as with Ekstazi.
     fn changed_in(&self, suite: &Suite) -> BTreeSet<String> {
         let Some(then) = self.0.get(&suite.launch.suite) else { return BTreeSet::new() };
-        let now: BTreeMap<&str, Fingerprint> = suite.today.class_files().collect();
+        let now: BTreeMap<&str, Fingerprint> = suite.current.class_files().collect();
         let rewritten = then.iter().filter(|(class, (file, _))| now.get(class.as_str()) != Some(file));
         let changed = rewritten.filter(|(class, (_, meant))| meaning(suite, class) != *meant);
-        changed.map(|(class, _)| suite.today.classes.fold_class(class)).collect()
+        changed.map(|(class, _)| suite.current.classes.fold_class(class)).collect()
     }
 }
 
 fn meaning(suite: &Suite, class: &str) -> Fingerprint {
-    suite.today.fingerprint(&Input::WholeClass(suite.today.classes.fold_class(class)))
+    suite.current.fingerprint(&Input::WholeClass(suite.current.classes.fold_class(class)))
 }
 
 fn top_level_class(id: &str) -> &str {

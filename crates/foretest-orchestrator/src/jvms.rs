@@ -10,7 +10,7 @@ use foretest_jvm::{RunnerOptions, SuiteRunner};
 use rustc_hash::FxHashMap;
 
 use crate::Workspace;
-use crate::diff::Today;
+use crate::diff::CurrentFingerprints;
 
 /// JVMs that wait for more work in this run. Each holds a few hundred megabytes.
 const MOST_IDLE: usize = 2;
@@ -90,13 +90,23 @@ impl Jvms {
     }
 
     /// A waiting JVM that suits, or else a new one.
-    pub(crate) fn take(&self, launch: &Launch, today: &Today, purpose: Purpose) -> Result<Jvm> {
-        self.take_if(launch, today, purpose, |_| true)
+    pub(crate) fn take(
+        &self,
+        launch: &Launch,
+        current: &CurrentFingerprints,
+        purpose: Purpose,
+    ) -> Result<Jvm> {
+        self.take_if(launch, current, purpose, |_| true)
     }
 
     /// A JVM that has run no test.
-    pub(crate) fn take_unused(&self, launch: &Launch, today: &Today, purpose: Purpose) -> Result<Jvm> {
-        self.take_if(launch, today, purpose, |jvm| !jvm.is_used)
+    pub(crate) fn take_unused(
+        &self,
+        launch: &Launch,
+        current: &CurrentFingerprints,
+        purpose: Purpose,
+    ) -> Result<Jvm> {
+        self.take_if(launch, current, purpose, |jvm| !jvm.is_used)
     }
 
     pub(crate) fn put_back(&self, jvm: Jvm) {
@@ -124,7 +134,7 @@ impl Jvms {
     fn take_if(
         &self,
         launch: &Launch,
-        today: &Today,
+        current: &CurrentFingerprints,
         purpose: Purpose,
         fits: fn(&Jvm) -> bool,
     ) -> Result<Jvm> {
@@ -137,7 +147,7 @@ impl Jvms {
         drop(idle);
         let mut jvm = waiting.map_or_else(|| self.start(launch, purpose), Ok)?;
         if !std::mem::replace(&mut jvm.has_classes, true) {
-            jvm.runner.use_classes(Arc::clone(&today.classes));
+            jvm.runner.use_classes(Arc::clone(&current.classes));
         }
         Ok(jvm)
     }

@@ -12,7 +12,7 @@ use crate::config::{Probability, Span, Strategy, TestGlob};
 pub struct Selection {
     /// What orders the tests.
     pub strategy: Option<Strategy>,
-    /// Run the tests above this priority in place of the pending ones.
+    /// Run the tests above this priority in place of those at risk.
     pub threshold: Option<Probability>,
     /// Run only what fits into this time.
     pub budget: Option<Span>,

@@ -21,9 +21,9 @@ impl Inspection<'_> {
     /// Reads all the main code, and every test's latest record.
     pub fn profile(&self) -> Result<Profile> {
         let mut profile = Profile::default();
-        for today in self.inventory.suites.iter().map(|suite| &suite.today) {
-            let index = &today.classes;
-            for (raw, _) in today.class_files().filter(|(class, _)| today.is_main_code(class)) {
+        for current in self.inventory.suites.iter().map(|suite| &suite.current) {
+            let index = &current.classes;
+            for (raw, _) in current.class_files().filter(|(class, _)| current.is_main_code(class)) {
                 let Some(summary) = index.summary(raw) else { continue };
                 let class = index.fold_class(raw);
                 for method in index.methods(&class) {

@@ -48,8 +48,8 @@ pub(crate) fn among(
     }
     for suite in &inventory.suites {
         let roots = plan.grounds.changed.iter().map(|(input, _)| input);
-        let roots = roots.filter(|input| suite.today.classes.fingerprint(input) != Fingerprint::ABSENT);
-        for method in roots.flat_map(|root| suite.today.classes.reachable(root)) {
+        let roots = roots.filter(|input| suite.current.classes.fingerprint(input) != Fingerprint::ABSENT);
+        for method in roots.flat_map(|root| suite.current.classes.reachable(root)) {
             unreached.remove(&method);
         }
     }

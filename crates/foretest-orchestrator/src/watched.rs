@@ -44,8 +44,8 @@ impl Watched {
     }
 
     pub(crate) fn add_inventory(&mut self, root: &Path, inventory: &Inventory) {
-        let bases: Vec<_> = inventory.suites.iter().map(|suite| suite.today.basis()).collect();
-        let bases = bases.iter().chain(inventory.settled.iter().map(|settled| &settled.basis));
+        let bases: Vec<_> = inventory.suites.iter().map(|suite| suite.current.basis()).collect();
+        let bases = bases.iter().chain(inventory.cached_clean.iter().map(|cache| &cache.basis));
         for input in bases.flat_map(|basis| basis.others()) {
             match input {
                 Input::File(name) | Input::Presence(name) => self.files.insert(root.join(name)),

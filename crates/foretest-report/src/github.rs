@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use foretest_core::event::{Summary, TestResult};
 use foretest_core::{Error, Event, Result};
 
-use crate::results::{Outcome, Results, headline};
+use crate::results::{ResultKind, Results, headline};
 use crate::text::{case_name, clip, many_lines, number, one_line};
 use crate::{Reporter, Wording};
 
@@ -52,8 +52,8 @@ impl Github {
     fn annotations(&self) -> String {
         let errors =
             self.errors.iter().map(|error| format!("::error title=foretest::{}\n", data(&error.message)));
-        let failed = self.results.with(Outcome::Failed).map(|result| self.annotation("error", result));
-        let flaky = self.results.with(Outcome::Flaky).map(|result| self.annotation("warning", result));
+        let failed = self.results.with(ResultKind::Failed).map(|result| self.annotation("error", result));
+        let flaky = self.results.with(ResultKind::Flaky).map(|result| self.annotation("warning", result));
         errors.chain(failed).chain(flaky).take(MOST_LISTED).collect()
     }
 
@@ -67,7 +67,7 @@ impl Github {
                 .replace(std::path::MAIN_SEPARATOR, "/");
             format!("file={},line={},", property(&file), frame.line)
         });
-        let flaky = if Outcome::of(result) == Outcome::Flaky { "Flaky: " } else { "" };
+        let flaky = if ResultKind::of(result) == ResultKind::Flaky { "Flaky: " } else { "" };
         let title = property(&format!("{flaky}{}", case_name(result)));
         format!("::{level} {place}title={title}::{}\n", data(&message(result)))
     }
@@ -77,9 +77,11 @@ impl Github {
         for error in &self.errors {
             page += &format!("{}\n\n", html_block(&error.message));
         }
-        for (outcome, heading) in
-            [(Outcome::Failed, "Failed"), (Outcome::Flaky, "Flaky"), (Outcome::Known, "Known failures")]
-        {
+        for (outcome, heading) in [
+            (ResultKind::Failed, "Failed"),
+            (ResultKind::Flaky, "Flaky"),
+            (ResultKind::Known, "Known failures"),
+        ] {
             let results: Vec<_> = self.results.with(outcome).collect();
             if !results.is_empty() {
                 page += &format!("#### {heading}\n\n");

@@ -8,7 +8,7 @@ use foretest_core::event::{Failure, Summary, TestResult};
 use foretest_core::{Error, Event, Result};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite};
 
-use crate::results::{Outcome, Results, headline, is_assertion};
+use crate::results::{ResultKind, Results, headline, is_assertion};
 use crate::text::{many_lines, one_line};
 use crate::{Reporter, write_file};
 
@@ -85,23 +85,23 @@ fn test_case(result: &TestResult) -> TestCase {
 fn status(result: &TestResult, failure: &Failure) -> TestCaseStatus {
     let kind = if is_assertion(failure) { NonSuccessKind::Failure } else { NonSuccessKind::Error };
     let (message, exception) = (body(&headline(failure)), one_line(&failure.exception));
-    let outcome = Outcome::of(result);
+    let outcome = ResultKind::of(result);
     let mut status = match outcome {
-        Outcome::Passed | Outcome::Flaky => TestCaseStatus::success(),
-        Outcome::Failed => TestCaseStatus::non_success(kind),
-        Outcome::Known | Outcome::Skipped => TestCaseStatus::skipped(),
+        ResultKind::Passed | ResultKind::Flaky => TestCaseStatus::success(),
+        ResultKind::Failed => TestCaseStatus::non_success(kind),
+        ResultKind::Known | ResultKind::Skipped => TestCaseStatus::skipped(),
     };
     match (outcome, &result.note) {
-        (Outcome::Failed, _) => {
+        (ResultKind::Failed, _) => {
             status.set_message(message).set_type(exception).set_description(body(&failure.stack_trace));
         }
-        (Outcome::Flaky, _) => {
+        (ResultKind::Flaky, _) => {
             let mut first_try = TestRerun::new(kind);
             first_try.set_message(message).set_type(exception).set_stack_trace(body(&failure.stack_trace));
             status.add_rerun(first_try);
         }
-        (Outcome::Known, _) => _ = status.set_message(format!("known failure: {message}")),
-        (Outcome::Skipped, Some(note)) => _ = status.set_message(body(note)),
+        (ResultKind::Known, _) => _ = status.set_message(format!("known failure: {message}")),
+        (ResultKind::Skipped, Some(note)) => _ = status.set_message(body(note)),
         _ => {}
     }
     status

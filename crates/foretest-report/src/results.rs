@@ -8,7 +8,7 @@ use foretest_core::event::{Failure, Status, TestResult};
 /// Results in the order in which they first came. A later one for the same case replaces it.
 #[derive(Debug, Default)]
 pub(crate) struct Results {
-    outcomes: HashMap<(TestKey, Option<String>), (usize, Outcome)>,
+    outcomes: HashMap<(TestKey, Option<String>), (usize, ResultKind)>,
     by_place: BTreeMap<usize, Box<TestResult>>,
     only_trouble: bool,
 }
@@ -20,10 +20,10 @@ impl Results {
     }
 
     /// Returns the outcome that this one replaces.
-    pub(crate) fn add(&mut self, result: &TestResult) -> Option<Outcome> {
-        let (case, outcome) = ((result.key.clone(), result.invocation.clone()), Outcome::of(result));
+    pub(crate) fn add(&mut self, result: &TestResult) -> Option<ResultKind> {
+        let (case, outcome) = ((result.key.clone(), result.invocation.clone()), ResultKind::of(result));
         let place = self.outcomes.get(&case).map_or(self.outcomes.len(), |&(place, _)| place);
-        if self.only_trouble && matches!(outcome, Outcome::Passed | Outcome::Skipped) {
+        if self.only_trouble && matches!(outcome, ResultKind::Passed | ResultKind::Skipped) {
             self.by_place.remove(&place);
         } else {
             self.by_place.insert(place, Box::new(result.clone()));
@@ -35,15 +35,15 @@ impl Results {
         self.by_place.values().map(AsRef::as_ref)
     }
 
-    pub(crate) fn with(&self, outcome: Outcome) -> impl Iterator<Item = &TestResult> {
-        self.iter().filter(move |result| Outcome::of(result) == outcome)
+    pub(crate) fn with(&self, outcome: ResultKind) -> impl Iterator<Item = &TestResult> {
+        self.iter().filter(move |result| ResultKind::of(result) == outcome)
     }
 }
 
 /// A [`Status`], with known failures told apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Outcome {
+pub(crate) enum ResultKind {
     Passed,
     Failed,
     Known,
@@ -51,7 +51,7 @@ pub(crate) enum Outcome {
     Skipped,
 }
 
-impl Outcome {
+impl ResultKind {
     pub(crate) fn of(result: &TestResult) -> Self {
         match result.status {
             Status::Passed => Self::Passed,
@@ -92,8 +92,8 @@ mod tests {
         assert_eq!(add("b", Status::Failed), None);
         assert_eq!(add("c", Status::Failed), None);
         assert_eq!(add("d", Status::Skipped), None);
-        assert_eq!(add("a", Status::Failed), Some(Outcome::Passed));
-        assert_eq!(add("c", Status::Passed), Some(Outcome::Failed));
+        assert_eq!(add("a", Status::Failed), Some(ResultKind::Passed));
+        assert_eq!(add("c", Status::Passed), Some(ResultKind::Failed));
         let kept: Vec<_> = results.iter().filter_map(|result| result.invocation.as_deref()).collect();
         assert_eq!(kept, ["a", "b"]);
     }

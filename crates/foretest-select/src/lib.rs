@@ -1,4 +1,4 @@
-//! Which tests are pending, which fit a budget or a shard, and how they are batched.
+//! Which tests are at risk, which fit a budget or a shard, and how they are batched.
 //!
 //! Nothing here does I/O, or knows where records are kept and how priorities come about.
 

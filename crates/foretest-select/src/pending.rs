@@ -30,17 +30,17 @@ pub struct Record {
 /// Whether a test may be left out, and if not, why.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Standing {
-    /// It passed on today's fingerprints.
+    /// It passed on the current fingerprints.
     Clean,
-    /// It was disabled on today's fingerprints.
+    /// It was disabled on the current fingerprints.
     Disabled,
-    /// It gave up on today's fingerprints. What it assumes may be outside them.
+    /// It gave up on the current fingerprints. What it assumes may be outside them.
     Assumed,
     /// No run of it is on record.
     Unrecorded,
     /// It failed when it last ran. These facts of its nearest pass no longer hold.
     FailedLast(FactSet),
-    /// It failed on today's fingerprints, and no ordinary run has passed on them since. These facts
+    /// It failed on the current fingerprints, and no ordinary run has passed on them since. These facts
     /// of its nearest pass no longer hold.
     Vetoed(FactSet),
     /// These facts of its nearest pass no longer hold.

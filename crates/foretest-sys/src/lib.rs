@@ -13,8 +13,8 @@ pub use files::FILES_A_TASK;
 pub use files::{FileHashes, changed_at, read_cache, relative_name, write_cache};
 #[doc(hidden)]
 pub use listing::files_under;
+pub use platform::{
+    Connection, Listener, ProcessGroup, create_private_dir, private_temp_dir, run_to_end, shut_down_on,
+};
 #[doc(hidden)]
 pub use platform::{GIT_HOOK_VARIABLES, POLL, Rendezvous, shutdown};
-pub use platform::{
-    Line, Listener, ProcessGroup, create_private_dir, private_temp_dir, run_to_end, shut_down_on,
-};

@@ -12,7 +12,7 @@ pub(crate) struct SelectionFlags {
     /// What orders the tests: risk (the default), bn, sbrm or history
     #[arg(long, value_name = "NAME")]
     pub(crate) strategy: Option<Strategy>,
-    /// Run the tests above this priority (0 to 1) in place of the pending ones
+    /// Run the tests above this priority (0 to 1) in place of those at risk
     #[arg(long, value_name = "P", allow_negative_numbers = true)]
     pub(crate) threshold: Option<Probability>,
     /// Run only what fits into this time, such as 30s

@@ -1,4 +1,4 @@
-//! `run` borrows the warm JVMs of a watcher in the same working tree, by having it do the whole run.
+//! `watch` as a server, and `run` as its client: the watcher does the whole run, on its warm JVMs.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -9,12 +9,12 @@ use clap::Parser;
 use foretest_core::event::{Summary, Verdict};
 use foretest_core::{Cancel, Event, Fingerprint};
 use foretest_orchestrator::{Emit, RunOptions, Workspace};
-use foretest_sys::{Line, Listener};
+use foretest_sys::{Connection, Listener};
 
 use crate::cli::{Cli, Command};
 
 const TOPIC: &str = "run";
-/// How long an interrupted borrower waits for the summary.
+/// How long an interrupted client waits for the summary.
 const TIME_TO_STOP: Duration = Duration::from_secs(3);
 
 /// Starts of the names of variables that only tell one shell, terminal window or `make` from another.
@@ -41,43 +41,44 @@ const OF_THE_WINDOW: [&str; 20] = [
     "XDG_SESSION_ID",
 ];
 
-/// The borrower's circumstances, and its command line.
+/// The client's circumstances, and its command line.
 type Request = (Fingerprint, Vec<OsString>);
 
-/// Takes borrowers' runs for as long as the listener lives. `order` queues one, with where its events go.
-pub(crate) fn lend(
+/// Takes clients' runs for as long as the listener lives. `enqueue` queues one, with where its events go.
+pub(crate) fn serve(
     workspace: &Workspace,
-    order: impl FnOnce(RunOptions, Cancel, Sender<Event>) + Clone + Send + Sync + 'static,
+    enqueue: impl FnOnce(RunOptions, Cancel, Sender<Event>) + Clone + Send + Sync + 'static,
 ) -> Option<Listener> {
     let ours = circumstances(workspace);
-    Listener::open(TOPIC, &workspace.root, move |mut line, closed| {
-        let request = line.receive::<Request>(|| closed.is_requested());
+    Listener::open(TOPIC, &workspace.root, move |mut connection, closed| {
+        let request = connection.receive::<Request>(|| closed.is_requested());
         let asked =
             request.filter(|(theirs, _)| *theirs == ours).map(|(_, words)| Cli::try_parse_from(words));
-        let (Some(Ok(Cli { command: Command::Run(args), .. })), Ok(mut back)) = (asked, line.try_clone())
+        let (Some(Ok(Cli { command: Command::Run(args), .. })), Ok(mut back)) =
+            (asked, connection.try_clone())
         else {
             return;
         };
         let (cancel, (sender, events)) = (Cancel::default(), channel());
         let _ = sender.send(Event::step("Borrowing the JVMs of `foretest watch`"));
-        order(args.options(), cancel.clone(), sender);
-        // A borrower that reads slowly holds up only this thread.
+        enqueue(args.options(), cancel.clone(), sender);
+        // A client that reads slowly holds up only this thread.
         std::thread::spawn(move || {
             let mut wanted = events.iter().filter(|event| !matches!(event, Event::Rank(_)));
             let _ = wanted.try_for_each(|event| back.send(&event));
             back.hang_up();
         });
-        // A word from the borrower stops the run, and so does its end or the watcher's.
-        line.receive::<()>(|| closed.is_requested());
+        // A message from the client stops the run, and so does its end or the watcher's.
+        connection.receive::<()>(|| closed.is_requested());
         cancel.request();
     })
 }
 
 /// Has a watcher run this process's command line. `None` if there is none that can, or it ended first.
-pub(crate) fn borrow(workspace: &Workspace, cancel: &Cancel, emit: Emit<'_>) -> Option<Summary> {
-    let mut line = Line::to(TOPIC, &workspace.root)?;
+pub(crate) fn run_as_client(workspace: &Workspace, cancel: &Cancel, emit: Emit<'_>) -> Option<Summary> {
+    let mut connection = Connection::to(TOPIC, &workspace.root)?;
     workspace.wait_until_free(cancel, emit).ok()?;
-    let mut out = line.try_clone().ok()?;
+    let mut out = connection.try_clone().ok()?;
     out.send(&(circumstances(workspace), std::env::args_os().collect::<Vec<_>>())).ok()?;
     let mut stopped_at = None;
     let mut gives_up = || {
@@ -88,7 +89,7 @@ pub(crate) fn borrow(workspace: &Workspace, cancel: &Cancel, emit: Emit<'_>) -> 
         cancel.is_requested() && stopped_at.get_or_insert_with(stop).elapsed() > TIME_TO_STOP
     };
     while !gives_up() {
-        match line.receive(&mut gives_up)? {
+        match connection.receive(&mut gives_up)? {
             Event::Summary(summary) if summary.verdict == Verdict::Cancelled && !cancel.is_requested() => {
                 break;
             }

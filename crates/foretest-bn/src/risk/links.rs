@@ -2,7 +2,7 @@
 
 use super::RiskModel;
 use super::names::{Subject, simple_name};
-use super::same_coverage::Twins;
+use super::same_coverage::SameCoverageGroups;
 use crate::{Candidate, Evidence, Standing};
 
 /// The odds for a change that touches every test alike.
@@ -18,7 +18,7 @@ pub(super) struct Link {
 pub(super) fn of_each_test(
     evidence: &Evidence,
     model: &RiskModel,
-    twins: &Twins,
+    same_coverage: &SameCoverageGroups,
     resemblance: &[f64],
 ) -> Vec<Vec<Link>> {
     let subjects: Vec<Subject> = evidence.changes.iter().map(Subject::of).collect();
@@ -28,7 +28,7 @@ pub(super) fn of_each_test(
         }
         let all_calls = test.calls.iter().map(|&(_, count)| f64::from(count)).sum::<f64>().max(1.0);
         let (class, name) = (simple_name(&test.class), test.name.to_lowercase());
-        let distinctness = twins.count(index).powf(-model.crowding_power);
+        let distinctness = same_coverage.count(index).powf(-model.crowding_power);
         let link = |&change: &u32| {
             let change = change as usize;
             let subject = &subjects[change];
@@ -60,7 +60,7 @@ pub(super) fn of_each_test(
     links
 }
 
-/// Which changes, such as a new JDK, say nothing about one pending test against another.
+/// Which changes, such as a new JDK, say nothing about one test at risk against another.
 fn blanket_changes(evidence: &Evidence) -> Vec<bool> {
     let pending = || evidence.tests.iter().filter(|test| test.standing == Standing::Pending);
     let mut dependants = vec![0; evidence.changes.len()];

@@ -10,7 +10,7 @@ pub use model::RiskModel;
 use crate::{Change, Evidence, Standing, similarity};
 use links::Link;
 use names::ChangedClasses;
-use same_coverage::Twins;
+use same_coverage::SameCoverageGroups;
 
 /// The chance that the whole change holds a fault.
 const FAULT_CHANCE: f64 = 0.5;
@@ -22,7 +22,7 @@ const LEAST_PRIORITY: f64 = 1e-9;
 #[derive(Clone, Debug)]
 pub(crate) struct RiskNetwork {
     learns_more: bool,
-    twins: Twins,
+    same_coverage: SameCoverageGroups,
     priors: Vec<f64>,
     beliefs: Vec<Belief>,
     tests: Vec<TestNode>,
@@ -57,8 +57,8 @@ impl RiskNetwork {
         let mut resemblance = similarity::resemblance(evidence);
         resemblance.iter_mut().for_each(|cosine| *cosine = 1.0 + RESEMBLANCE_FACTOR * *cosine);
         let mut changed_classes = ChangedClasses::new(&evidence.changes);
-        let twins = Twins::among(&evidence.tests);
-        let links = links::of_each_test(evidence, model, &twins, &resemblance);
+        let same_coverage = SameCoverageGroups::among(&evidence.tests);
+        let links = links::of_each_test(evidence, model, &same_coverage, &resemblance);
         let costs = model.costs(&evidence.tests);
         let mut tests = Vec::with_capacity(links.len());
         for (index, links) in links.into_iter().enumerate() {
@@ -75,7 +75,7 @@ impl RiskNetwork {
         }
         let priors = priors(&evidence.changes);
         let beliefs = priors.iter().map(|&faulty| Belief { faulty, subtlety: 1.0 }).collect();
-        Self { learns_more: model.learns_more, twins, priors, beliefs, tests }
+        Self { learns_more: model.learns_more, same_coverage, priors, beliefs, tests }
     }
 
     /// The chance that a test fails, given the results so far.
@@ -84,11 +84,11 @@ impl RiskNetwork {
         if node.at_risk { self.failure_chance(node).max(LEAST_PRIORITY) } else { 0.0 }
     }
 
-    /// What the order goes by: risk over cost, and less for each twin that has passed.
+    /// What the order goes by: risk over cost, and less for each test with the same coverage that has passed.
     pub(crate) fn score(&self, test: usize) -> f64 {
         let node = &self.tests[test];
         let risk = if node.links.is_empty() { node.suspicion } else { self.failure_chance(node) };
-        risk / (node.cost * (1.0 + self.twins.passes(test)))
+        risk / (node.cost * (1.0 + self.same_coverage.passes(test)))
     }
 
     pub(crate) fn contributions(&self, test: usize) -> Vec<(usize, f64)> {
@@ -117,7 +117,7 @@ impl RiskNetwork {
             }
         }
         if !failed && self.learns_more {
-            self.twins.note_pass(test);
+            self.same_coverage.note_pass(test);
         }
         !node.links.is_empty()
     }

@@ -20,7 +20,7 @@ pub struct RiskModel {
     pub(super) name_words: f64,
     /// How strongly the tests of one change, and tests with the same methods, divide their odds.
     pub(super) crowding_power: f64,
-    /// Whether a pass also makes a fault seem subtler, and puts the test's twins back.
+    /// Whether a pass also makes a fault seem subtler, and puts back the tests with the same coverage.
     pub(super) learns_more: bool,
     /// What any test costs on top of its own time; `None` takes the suite's median test.
     overhead_seconds: Option<f64>,

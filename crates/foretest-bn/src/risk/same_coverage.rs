@@ -5,29 +5,29 @@ use rustc_hash::FxHashMap;
 use crate::{Candidate, Standing};
 
 #[derive(Clone, Debug)]
-pub(super) struct Twins {
-    /// For each test, the first of its twins, under which they are counted.
+pub(super) struct SameCoverageGroups {
+    /// For each test, the first of its group, under which the group is counted.
     first: Vec<usize>,
     counts: Vec<u32>,
     passes: Vec<u32>,
 }
 
-impl Twins {
+impl SameCoverageGroups {
     pub(super) fn among(tests: &[Candidate]) -> Self {
         let mut seen: FxHashMap<Vec<u32>, usize> = FxHashMap::default();
-        let first_twin = |(index, test): (usize, &Candidate)| match test.standing == Standing::Clean
+        let first_of_group = |(index, test): (usize, &Candidate)| match test.standing == Standing::Clean
             || test.calls.is_empty()
         {
             true => index,
             false => *seen.entry(test.calls.iter().map(|&(node, _)| node).collect()).or_insert(index),
         };
-        let first: Vec<usize> = tests.iter().enumerate().map(first_twin).collect();
+        let first: Vec<usize> = tests.iter().enumerate().map(first_of_group).collect();
         let mut counts = vec![0; tests.len()];
         first.iter().for_each(|&first| counts[first] += 1);
         Self { first, counts, passes: vec![0; tests.len()] }
     }
 
-    /// How many there are of a test, itself included.
+    /// The size of a test's group.
     pub(super) fn count(&self, test: usize) -> f64 {
         f64::from(self.counts[self.first[test]])
     }

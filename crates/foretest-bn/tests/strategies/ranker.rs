@@ -94,7 +94,7 @@ fn a_pass_turns_to_another_change_and_a_failure_stays_with_its_own() {
 }
 
 #[test]
-fn a_pass_puts_the_tests_twins_back() {
+fn a_pass_puts_back_the_tests_with_the_same_coverage() {
     let tests = [5, 5, 6, 6].map(|other| test("OrderTest", 1.0, &[(0, 1), (other, 1)], &[0]));
     assert_eq!(risk_order(tests.into()), [0, 2, 1, 3]);
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::service::Answer;
 use super::services::Idle;
 use crate::{BuildOptions, remove, text};
-use foretest_sys::{Line, Listener, private_temp_dir};
+use foretest_sys::{Connection, Listener, private_temp_dir};
 
 const TOPIC: &str = "compiler";
 /// Goes before the options, and has `Compilations.java` decline a compile with processors.
@@ -54,7 +54,7 @@ pub(super) fn borrow(
 ) -> Result<Option<Answer>> {
     let destination = plain_destination(options).filter(|_| sources.len() <= MOST_SOURCES);
     let Some(destination) = destination else { return Ok(None) };
-    let Some(mut line) = Line::to(TOPIC, &build.shared_dir) else { return Ok(None) };
+    let Some(mut line) = Connection::to(TOPIC, &build.shared_dir) else { return Ok(None) };
     // A lender goes on writing after its borrower is killed, which must not touch the next run's classes.
     let scratches = build.work_dir.join("lent");
     remove(&scratches).ok();

@@ -64,7 +64,7 @@ pub(super) struct Changed {
 pub(super) struct Test {
     pub(super) class: String,
     pub(super) name: String,
-    pub(super) outcome: Outcome,
+    pub(super) outcome: OutcomeInFile,
     pub(super) seconds: f64,
     /// `[method, count, …]`
     pub(super) calls: Vec<u64>,
@@ -80,7 +80,7 @@ pub(super) struct Test {
 
 #[derive(Debug, Deserialize, Serialize)]
 pub(super) struct Before {
-    pub(super) outcome: Outcome,
+    pub(super) outcome: OutcomeInFile,
     pub(super) seconds: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) calls: Option<Vec<u64>>,
@@ -93,7 +93,7 @@ pub(super) struct Alone {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Outcome {
+pub(super) enum OutcomeInFile {
     Pass,
     Fail,
     Skip,

@@ -1,6 +1,6 @@
 //! Scores orders on recorded bugs, without running any Java.
 //!
-//! A file holds both sides of a bug. Loading splits it into a [`pre_run_features::Foresight`], which is all
+//! A file holds both sides of a bug. Loading splits it into a [`pre_run_features::PreRunFeatures`], which is all
 //! that an order is built from, and [`outcomes::Outcomes`], which reveal a test only once it is placed.
 
 mod file;
@@ -27,7 +27,7 @@ pub use summary::{Lead, Spread, StrategySummary, summarise};
 
 use history::History;
 use outcomes::Outcomes;
-use pre_run_features::Foresight;
+use pre_run_features::PreRunFeatures;
 use version::Version;
 
 const MOST_FILES: usize = 2_000;
@@ -110,14 +110,15 @@ impl Dataset {
                 };
                 let history =
                     History::of(&version.suite, self.before(version).flat_map(|past| &past.failures));
-                let foresight = Foresight::new(&version.name, &version.suite, changed, history);
-                on_case(replay(version, &foresight, &version.outcomes, options))?;
+                let features = PreRunFeatures::new(&version.name, &version.suite, changed, history);
+                on_case(replay(version, &features, &version.outcomes, options))?;
                 continue;
             };
             for fault in seeded::faults(version, options.changes, most_failures) {
                 cancel.check()?;
-                let foresight = Foresight::new(&fault.name, &version.suite, &fault.changed, fault.history);
-                on_case(replay(version, &foresight, &fault.outcomes, options))?;
+                let features =
+                    PreRunFeatures::new(&fault.name, &version.suite, &fault.changed, fault.history);
+                on_case(replay(version, &features, &fault.outcomes, options))?;
             }
         }
         Ok(())
@@ -149,13 +150,13 @@ impl Dataset {
     }
 }
 
-fn replay(version: &Version, foresight: &Foresight, outcomes: &Outcomes, options: &Options) -> Case {
+fn replay(version: &Version, features: &PreRunFeatures, outcomes: &Outcomes, options: &Options) -> Case {
     let one = |&strategy: &Strategy| {
-        let (order, score) = outcomes.replay(strategy.order(foresight), options.whole_orders);
+        let (order, score) = outcomes.replay(strategy.order(features), options.whole_orders);
         Replay { strategy, order, score }
     };
     let replays = options.strategies.iter().map(one).collect();
-    Case { name: foresight.name.to_owned(), project: version.project.clone(), replays }
+    Case { name: features.name.to_owned(), project: version.project.clone(), replays }
 }
 
 fn files_in(folder: &Path) -> Result<Vec<(String, PathBuf)>> {

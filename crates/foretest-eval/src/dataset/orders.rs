@@ -1,4 +1,4 @@
-//! The strategies and baselines, each built from a [`Foresight`] and nothing else.
+//! The strategies and baselines, each built from a [`PreRunFeatures`] and nothing else.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -8,7 +8,7 @@ use foretest_bn::{
 };
 use rand::seq::SliceRandom;
 
-use super::pre_run_features::Foresight;
+use super::pre_run_features::PreRunFeatures;
 use super::seeded::random_for;
 
 /// An order that can be scored.
@@ -63,31 +63,31 @@ impl Strategy {
         }
     }
 
-    pub(super) fn order(self, foresight: &Foresight) -> Order {
-        let evidence = &foresight.evidence;
+    pub(super) fn order(self, features: &PreRunFeatures) -> Order {
+        let evidence = &features.evidence;
         let ranked =
-            |ranker| Order::Ranked { ranker: Box::new(ranker), known_failures: foresight.known_failures() };
+            |ranker| Order::Ranked { ranker: Box::new(ranker), known_failures: features.known_failures() };
         let mut tests: Vec<usize> = (0..evidence.tests.len()).collect();
         match self {
             Self::Risk => return ranked(Ranker::risk(evidence)),
             Self::RiskPlain => return ranked(Ranker::risk_with(evidence, &RiskModel::PLAIN)),
             Self::Bn => {
-                return ranked(Ranker::fixed(evidence, bn_priorities(foresight, |_, test| &test.class)));
+                return ranked(Ranker::fixed(evidence, bn_priorities(features, |_, test| &test.class)));
             }
             Self::BnMethods => {
-                return ranked(Ranker::fixed(evidence, bn_priorities(foresight, |index, _| index)));
+                return ranked(Ranker::fixed(evidence, bn_priorities(features, |index, _| index)));
             }
             Self::Sbrm => return ranked(Ranker::sbrm(evidence)),
-            Self::SbrmPairs => return ranked(Ranker::sbrm(&foresight.evidence_of_pairs())),
+            Self::SbrmPairs => return ranked(Ranker::sbrm(&features.evidence_of_pairs())),
             Self::History => return ranked(Ranker::history(evidence)),
             Self::Build => {}
-            Self::Random => tests.shuffle(&mut random_for(foresight.name)),
+            Self::Random => tests.shuffle(&mut random_for(features.name)),
             Self::ClassSelection => {
-                let selected = test_classes_that_touch_a_change(foresight);
+                let selected = test_classes_that_touch_a_change(features);
                 tests.sort_by_key(|&test| !selected.contains(evidence.tests[test].class.as_str()));
             }
             Self::MethodSelection => {
-                let selected = tests_that_call_a_change(foresight);
+                let selected = tests_that_call_a_change(features);
                 let seconds = |test: usize| evidence.tests[test].seconds;
                 tests.sort_by(|&a, &b| selected[b].cmp(&selected[a]).then(seconds(a).total_cmp(&seconds(b))));
             }
@@ -125,8 +125,8 @@ impl Order {
     }
 }
 
-fn tests_that_call_a_change(foresight: &Foresight) -> Vec<bool> {
-    let Foresight { suite, evidence, .. } = foresight;
+fn tests_that_call_a_change(features: &PreRunFeatures) -> Vec<bool> {
+    let PreRunFeatures { suite, evidence, .. } = features;
     let mut changed = vec![false; suite.methods.len()];
     evidence.changes.iter().for_each(|change| changed[change.node as usize] = true);
     let selected = |test: &Candidate| {
@@ -135,8 +135,8 @@ fn tests_that_call_a_change(foresight: &Foresight) -> Vec<bool> {
     evidence.tests.iter().map(selected).collect()
 }
 
-fn test_classes_that_touch_a_change<'a>(foresight: &'a Foresight) -> BTreeSet<&'a str> {
-    let Foresight { suite, evidence, .. } = foresight;
+fn test_classes_that_touch_a_change<'a>(features: &'a PreRunFeatures) -> BTreeSet<&'a str> {
+    let PreRunFeatures { suite, evidence, .. } = features;
     let mut changed = vec![false; suite.classes.len()];
     evidence.changes.iter().for_each(|change| changed[suite.class_of(change.node)] = true);
     let touching = evidence.tests.iter().filter(|test| {
@@ -149,10 +149,10 @@ fn test_classes_that_touch_a_change<'a>(foresight: &'a Foresight) -> BTreeSet<&'
 /// A data set has no lines or branches, so a method counts as changed, or as covered, in whole.
 /// Tests with the same `node_of` share a node of the network.
 fn bn_priorities<'a, Node: Ord>(
-    foresight: &'a Foresight,
+    features: &'a PreRunFeatures,
     node_of: fn(usize, &'a Candidate) -> Node,
 ) -> Vec<f64> {
-    let Foresight { suite, evidence, .. } = foresight;
+    let PreRunFeatures { suite, evidence, .. } = features;
     let mut sizes = vec![0.0; suite.classes.len()];
     suite.methods.iter().for_each(|method| sizes[method.class as usize] += f64::from(method.instructions));
     let shares = |methods: &mut dyn Iterator<Item = u32>| {
@@ -166,7 +166,7 @@ fn bn_priorities<'a, Node: Ord>(
             .collect::<Vec<_>>()
     };
 
-    let mut classes = coupling(foresight);
+    let mut classes = coupling(features);
     for (class, share) in shares(&mut evidence.changes.iter().map(|change| change.node)) {
         classes[class].changed = share;
     }
@@ -185,8 +185,8 @@ fn bn_priorities<'a, Node: Ord>(
     nodes().map(|node| priorities[&node]).collect()
 }
 
-fn coupling(foresight: &Foresight) -> Vec<ClassMetrics> {
-    let classes = &foresight.suite.classes;
+fn coupling(features: &PreRunFeatures) -> Vec<ClassMetrics> {
+    let classes = &features.suite.classes;
     let mut coupled = vec![BTreeSet::new(); classes.len()];
     for (index, class) in classes.iter().enumerate() {
         for &other in &class.references {

@@ -51,14 +51,14 @@ impl Suite {
     }
 }
 
-pub(super) struct Foresight<'a> {
+pub(super) struct PreRunFeatures<'a> {
     pub(super) name: &'a str,
     pub(super) suite: &'a Suite,
     pub(super) evidence: Evidence,
     failing_pairs: Vec<Pairs>,
 }
 
-impl<'a> Foresight<'a> {
+impl<'a> PreRunFeatures<'a> {
     pub(super) fn new(name: &'a str, suite: &'a Suite, changed: &[u32], history: History) -> Self {
         // Sorted, so that a file's way of listing the changes cannot hint at the faulty one.
         let changed: Vec<u32> = changed.iter().copied().collect::<BTreeSet<_>>().into_iter().collect();

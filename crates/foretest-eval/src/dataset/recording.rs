@@ -9,7 +9,7 @@ use foretest_core::event::{Status, TestResult};
 use foretest_core::{Cancel, Error, ErrorKind, Event, Input, Result, TestKey};
 use foretest_orchestrator::{Emit, InspectedTest, Inspection, Pipeline, Profile, RunOptions, Workspace};
 
-use super::file::{self, Before, Changed, Class, File, Method, Mutant, Outcome, Test};
+use super::file::{self, Before, Changed, Class, File, Method, Mutant, OutcomeInFile, Test};
 use crate::FaultKind;
 use crate::faults::{Catalogue, Fault};
 use crate::whole_run::WholeRun;
@@ -188,12 +188,12 @@ fn describe_test(
     Test {
         class: test.key.class().to_owned(),
         name: test.key.method().to_owned(),
-        outcome: Outcome::Pass,
+        outcome: OutcomeInFile::Pass,
         seconds,
         calls: calls.into_iter().flatten().collect(),
         pairs: pairs.into_iter().flatten().collect(),
         noise: false,
-        before: Some(Before { outcome: Outcome::Pass, seconds: test.seconds, calls: None }),
+        before: Some(Before { outcome: OutcomeInFile::Pass, seconds: test.seconds, calls: None }),
         alone: None,
     }
 }

@@ -2,7 +2,7 @@
 
 use foretest_bn::Calls;
 
-use super::file::{Changed, File, Mutant, Outcome};
+use super::file::{Changed, File, Mutant, OutcomeInFile};
 use super::history::Failure;
 use super::outcomes::{Ending, Outcomes};
 use super::pre_run_features::{KnownTest, LastRun, Suite};
@@ -35,12 +35,12 @@ impl Version {
         let mut suite = Suite { classes: file.classes, methods: file.methods, tests: Vec::new() };
         let (mut endings, mut failures, mut alone) = (Vec::new(), Vec::new(), Vec::new());
         for (index, test) in file.tests.into_iter().enumerate() {
-            let failed = test.outcome == Outcome::Fail;
+            let failed = test.outcome == OutcomeInFile::Fail;
             let finds_bug = failed && !test.noise;
             endings.push(Ending { seconds: test.seconds, failed, finds_bug: finds_bug && file.reproduced });
             alone.extend(test.alone.map(|run| AloneRun { test: index, finds_bug, calls: calls(&run.calls) }));
             let last_run = test.before.map(|before| LastRun {
-                failed: before.outcome == Outcome::Fail,
+                failed: before.outcome == OutcomeInFile::Fail,
                 seconds: before.seconds,
                 calls: calls(before.calls.as_ref().unwrap_or(&test.calls)),
             });

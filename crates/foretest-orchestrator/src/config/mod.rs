@@ -104,7 +104,7 @@ pub struct HookSettings {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Cutoff {
-    /// Run the tests above this priority in place of the pending ones.
+    /// Run the tests above this priority in place of those at risk.
     pub threshold: Option<Probability>,
 }
 
@@ -113,7 +113,7 @@ pub struct Cutoff {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Bn {
-    /// Run the test classes above this priority in place of the pending ones.
+    /// Run the test classes above this priority in place of those at risk.
     pub threshold: Option<Probability>,
     /// How much coupling adds to a changed class's chance of a fault.
     pub alpha: Option<Probability>,
@@ -140,7 +140,7 @@ pub struct Bn {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Sbrm {
-    /// Run the tests above this priority in place of the pending ones.
+    /// Run the tests above this priority in place of those at risk.
     pub threshold: Option<Probability>,
     /// What two traces are compared by.
     pub similarity: Option<Similarity>,

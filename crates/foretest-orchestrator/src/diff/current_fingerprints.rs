@@ -1,4 +1,4 @@
-//! Today's fingerprints, as one suite's class path shows them.
+//! The current fingerprints, as one suite's class path shows them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -18,7 +18,7 @@ use crate::Config;
 const KEPT_BY_THE_SHELL: [&str; 4] = ["_", "PWD", "OLDPWD", "SHLVL"];
 
 /// The state that one suite runs in. Each input keeps the fingerprint that it was first seen with.
-pub(crate) struct Today {
+pub(crate) struct CurrentFingerprints {
     pub(crate) classes: Arc<ClassIndex>,
     class_path: Arc<ClassPath>,
     module: String,
@@ -45,7 +45,7 @@ impl Basis {
     }
 }
 
-impl Today {
+impl CurrentFingerprints {
     pub(crate) fn new(
         launch: &Launch,
         outputs: &Outputs,
@@ -79,7 +79,7 @@ impl Today {
         })
     }
 
-    /// Whether a test may have seen something other than [`Today::fingerprint`] stands for.
+    /// Whether a test may have seen something other than [`CurrentFingerprints::fingerprint`] stands for.
     pub(crate) fn moved(&self, input: &Input) -> bool {
         match input {
             Input::Everything => self.module_files().iter().any(|path| self.files.was_written(path)),

@@ -1,11 +1,11 @@
-//! Today's fingerprint of anything that a test can depend on.
+//! The current fingerprint of anything that a test can depend on.
 
 mod current_fingerprints;
 mod jar_entries;
 mod outputs;
 mod project_files;
 
-pub(crate) use current_fingerprints::{Basis, Today};
+pub(crate) use current_fingerprints::{Basis, CurrentFingerprints};
 pub(crate) use jar_entries::JarEntries;
 pub(crate) use outputs::Outputs;
 pub(crate) use project_files::ProjectFiles;

@@ -56,7 +56,7 @@ impl<'a> Execution<'a> {
         if flow.is_break() {
             return Ok(flow);
         }
-        let traces = onlooker.map(|onlooker| onlooker.traces(&suite.today.classes, &known, &ids));
+        let traces = onlooker.map(|onlooker| onlooker.traces(&suite.current.classes, &known, &ids));
         let mut traces = traces.transpose()?.unwrap_or_default();
         traces.notices.drain(..).for_each(|notice| self.recorder.note(notice));
         // A failure that fits no test may be that of any test which has no result.

@@ -142,8 +142,11 @@ impl Execution<'_> {
     /// Runs the jobs in a fresh JVM, recording nothing, and returns which of `asked` passed.
     fn passing(&self, index: usize, jobs: &[&[usize]], asked: &Tests) -> Result<Tests> {
         let suite = &self.inventory.suites[index];
-        let mut jvm =
-            self.jvms.take(without_jacoco(&self.run, &suite.launch), &suite.today, Purpose::Confirmation)?;
+        let mut jvm = self.jvms.take(
+            without_jacoco(&self.run, &suite.launch),
+            &suite.current,
+            Purpose::Confirmation,
+        )?;
         let (mut passed, mut failed) = (Tests::new(), Tests::new());
         for (_, batch) in jobs.iter().flat_map(|tests| batches(self.inventory, tests, self.run.timeout)) {
             let mut flow = ControlFlow::Continue(());

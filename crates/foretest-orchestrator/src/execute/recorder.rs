@@ -8,7 +8,7 @@ use foretest_select::Outcome;
 use foretest_store::{TestRun, Writer};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::facts::FactBook;
+use crate::facts::FactCache;
 use crate::inventory::Inventory;
 use crate::run::Run;
 
@@ -27,7 +27,7 @@ pub(super) struct Finished {
 pub(super) struct Recorder<'a> {
     run: Run<'a>,
     inventory: &'a Inventory,
-    books: FxHashMap<usize, FactBook>,
+    fact_caches: FxHashMap<usize, FactCache>,
     /// Tests that have run under some of their root classes, with how many.
     partial: FxHashMap<usize, (usize, Finished)>,
     unwritten: Vec<(usize, Finished)>,
@@ -42,7 +42,7 @@ impl<'a> Recorder<'a> {
         Self {
             run,
             inventory,
-            books: FxHashMap::default(),
+            fact_caches: FxHashMap::default(),
             partial: FxHashMap::default(),
             unwritten: Vec::new(),
             ended: Vec::new(),
@@ -91,10 +91,10 @@ impl<'a> Recorder<'a> {
         if self.unwritten.is_empty() {
             return Ok(());
         }
-        if self.books.len() > MOST_BOOKS {
-            self.books.clear();
+        if self.fact_caches.len() > MOST_BOOKS {
+            self.fact_caches.clear();
         }
-        self.books.values_mut().for_each(FactBook::look_again);
+        self.fact_caches.values_mut().for_each(FactCache::look_again);
         let writer = self.run.store.writer()?;
         for (test, finished) in std::mem::take(&mut self.unwritten) {
             self.write(&writer, test, finished)?;
@@ -139,7 +139,7 @@ impl<'a> Recorder<'a> {
                     .inputs
                     .extend(self.stand_ins(&test.id, &trace).into_iter().map(|input| (Arc::new(input), 0)));
                 let entered =
-                    self.books.entry(test.suite).or_default().enter(writer, &suite.today, &trace)?;
+                    self.fact_caches.entry(test.suite).or_default().enter(writer, &suite.current, &trace)?;
                 self.moved.extend(entered.moved);
                 (run.facts, run.calls, run.unseen) = (Some(entered.facts), entered.calls, trace.unseen);
             }

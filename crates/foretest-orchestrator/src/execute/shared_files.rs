@@ -79,7 +79,7 @@ impl Execution<'_> {
         let mut readers = FxHashSet::default();
         for (index, suite) in self.inventory.suites.iter().enumerate() {
             let rewritten: FxHashSet<&Input> =
-                files.iter().filter(|file| suite.today.is_outdated(file)).collect();
+                files.iter().filter(|file| suite.current.is_outdated(file)).collect();
             if rewritten.is_empty() {
                 continue;
             }

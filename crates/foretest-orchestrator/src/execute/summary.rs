@@ -28,9 +28,9 @@ impl Execution<'_> {
                 summary.pending += 1;
             }
         }
-        for settled in &self.inventory.settled {
-            summary.clean += settled.tests;
-            summary.saved_seconds += settled.seconds;
+        for cache in &self.inventory.cached_clean {
+            summary.clean += cache.tests;
+            summary.saved_seconds += cache.seconds;
         }
         let flaky_fails = self.run.workspace.config.flaky == Some(FlakyPolicy::Fail);
         (summary.verdict, summary.exit_code) = match summary {

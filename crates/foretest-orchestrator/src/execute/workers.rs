@@ -161,9 +161,9 @@ impl<'a> Crew<'a> {
         let purpose = if is_long { Purpose::LongRun } else { Purpose::ShortRun };
         // What made a test flaky may be state that a test out of order left behind.
         if job.tests.iter().any(|&test| self.inventory.tests[test].stored.keep_order != KeepOrder::No) {
-            return self.jvms.take_unused(&suite.launch, &suite.today, purpose);
+            return self.jvms.take_unused(&suite.launch, &suite.current, purpose);
         }
-        self.jvms.take(&suite.launch, &suite.today, purpose)
+        self.jvms.take(&suite.launch, &suite.current, purpose)
     }
 
     fn queue(&self) -> MutexGuard<'_, VecDeque<Job>> {

@@ -10,11 +10,11 @@ use foretest_sys::{read_cache, write_cache};
 use serde::{Deserialize, Serialize};
 
 use super::{Records, Suite, Test};
-use crate::diff::{Basis, Today};
+use crate::diff::{Basis, CurrentFingerprints};
 use crate::run::Run;
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Settled {
+pub(crate) struct CleanSuiteCache {
     key: Fingerprint,
     pub(crate) basis: Basis,
     pub(crate) tests: usize,
@@ -24,32 +24,37 @@ pub(crate) struct Settled {
     pub(super) stale: FactSet,
 }
 
-impl Settled {
-    /// The note for this suite, if neither its records nor what they depend on have changed.
-    pub(crate) fn load(run: &Run<'_>, launch: &Launch, today: &Today) -> Result<Option<Self>> {
+impl CleanSuiteCache {
+    /// The cache of this suite, if neither its records nor what they depend on have changed.
+    pub(crate) fn load(
+        run: &Run<'_>,
+        launch: &Launch,
+        current: &CurrentFingerprints,
+    ) -> Result<Option<Self>> {
         let key = key(run, launch, run.store.revision(&launch.suite)?);
-        Ok(read_cache(&path(run, launch)).filter(|kept: &Self| kept.key == key && today.shares(&kept.basis)))
+        Ok(read_cache(&path(run, launch))
+            .filter(|cache: &Self| cache.key == key && current.shares(&cache.basis)))
     }
 
     pub(crate) fn save_if_clean(run: &Run<'_>, suite: &Suite, tests: &[Test]) -> Result<()> {
         if !suite.saw_every_fact || tests.iter().any(Test::is_pending) {
             return Ok(());
         }
-        let settled = Self {
+        let cache = Self {
             key: key(run, &suite.launch, suite.revision),
-            basis: suite.today.basis(),
+            basis: suite.current.basis(),
             tests: tests.len(),
             seconds: tests.iter().filter_map(|test| test.stored.seconds).sum(),
             revision: suite.revision,
             stale: suite.stale.clone(),
         };
-        Ok(write_cache(&path(run, &suite.launch), &settled)?)
+        Ok(write_cache(&path(run, &suite.launch), &cache)?)
     }
 
-    /// Judges a suite again after its tests have run, so that the next run finds it settled.
+    /// Judges a suite again after its tests have run, so that the next run finds it cached as clean.
     pub(crate) fn save_after_run(run: &Run<'_>, suite: &Suite) -> Result<()> {
         let records = Records::read(run.store, &suite.launch.suite)?;
-        let mut again = Suite::new(records, suite.launch.clone(), Arc::clone(&suite.today));
+        let mut again = Suite::new(records, suite.launch.clone(), Arc::clone(&suite.current));
         if !again.unlisted_roots().is_empty() {
             return Ok(());
         }

@@ -12,12 +12,12 @@ use foretest_select::Standing;
 use foretest_store::{Store, StoredTest};
 use rayon::prelude::*;
 
-pub(crate) use clean_suite_cache::Settled;
+pub(crate) use clean_suite_cache::CleanSuiteCache;
 pub(crate) use records::Records;
 pub(crate) use suite::Suite;
 
 use crate::Emit;
-use crate::diff::Today;
+use crate::diff::CurrentFingerprints;
 use crate::jvms::Jvms;
 use crate::run::Run;
 
@@ -27,7 +27,7 @@ pub(crate) struct Inventory {
     pub(crate) suites: Vec<Suite>,
     pub(crate) tests: Vec<Test>,
     /// The suites that are known to be all clean, and were not read.
-    pub(crate) settled: Vec<Settled>,
+    pub(crate) cached_clean: Vec<CleanSuiteCache>,
 }
 
 /// One test method.
@@ -64,28 +64,28 @@ impl Inventory {
     /// seen no change is only counted.
     pub(crate) fn take(
         run: &Run<'_>,
-        launches: Vec<(Launch, Today)>,
+        launches: Vec<(Launch, CurrentFingerprints)>,
         mut read_ahead: Option<Records>,
         every_test: bool,
         jvms: &Jvms,
         emit: Emit<'_>,
     ) -> Result<Self> {
-        let mut settled = Vec::new();
-        for (launch, today) in &launches {
-            settled.push(Settled::load(run, launch, today)?);
+        let mut caches = Vec::new();
+        for (launch, current) in &launches {
+            caches.push(CleanSuiteCache::load(run, launch, current)?);
         }
-        let unsettled = launches.iter().zip(&settled).filter(|(_, settled)| settled.is_none());
+        let uncached = launches.iter().zip(&caches).filter(|(_, cache)| cache.is_none());
         let modules: BTreeSet<String> =
-            unsettled.map(|((launch, _), _)| launch.suite.module.clone()).collect();
+            uncached.map(|((launch, _), _)| launch.suite.module.clone()).collect();
         let (mut inventory, mut unread) = (Self::default(), Vec::new());
-        for ((launch, today), settled) in launches.into_iter().zip(settled) {
-            match settled {
-                Some(settled) if !every_test && !modules.contains(&launch.suite.module) => {
-                    inventory.settled.push(settled);
+        for ((launch, current), cache) in launches.into_iter().zip(caches) {
+            match cache {
+                Some(cache) if !every_test && !modules.contains(&launch.suite.module) => {
+                    inventory.cached_clean.push(cache);
                 }
-                settled => {
+                cache => {
                     let records = read_ahead.take_if(|records| records.suite == launch.suite);
-                    unread.push(Unread { launch, today, settled, records });
+                    unread.push(Unread { launch, current, cache, records });
                 }
             }
         }
@@ -102,7 +102,7 @@ impl Inventory {
     }
 
     pub(crate) fn total(&self) -> usize {
-        self.tests.len() + self.settled.iter().map(|settled| settled.tests).sum::<usize>()
+        self.tests.len() + self.cached_clean.iter().map(|cache| cache.tests).sum::<usize>()
     }
 
     pub(crate) fn no_tests() -> Error {
@@ -128,7 +128,7 @@ impl Inventory {
             writer.introduce(&suite.launch.suite, tests.iter().map(|test| test.id.as_str()))?;
             writer.commit()?;
         }
-        Settled::save_if_clean(run, &suite, &tests)?;
+        CleanSuiteCache::save_if_clean(run, &suite, &tests)?;
         self.tests.extend(tests);
         self.suites.push(suite);
         Ok(())
@@ -138,24 +138,24 @@ impl Inventory {
 /// A suite that needs a look, with what is known of it already.
 struct Unread {
     launch: Launch,
-    today: Today,
-    settled: Option<Settled>,
+    current: CurrentFingerprints,
+    cache: Option<CleanSuiteCache>,
     records: Option<Records>,
 }
 
 /// Reads the suites on all cores, each with its own connection to the store.
 fn read_all(run: &Run<'_>, suites: Vec<Unread>) -> Result<Vec<Suite>> {
     let (open, cancel) = (run.store.opener(), run.cancel);
-    let read = |store: &mut Option<Store>, Unread { launch, today, settled, records }| {
+    let read = |store: &mut Option<Store>, Unread { launch, current, cache, records }| {
         cancel.check()?;
         let records = match records {
             Some(records) => records,
             None => {
                 let opened = store.take().map_or_else(&open, Ok)?;
-                Records::read_unless_settled(store.insert(opened), &launch.suite, settled.as_ref())?
+                Records::read_unless_cached(store.insert(opened), &launch.suite, cache.as_ref())?
             }
         };
-        Ok(Suite::new(records, launch, today))
+        Ok(Suite::new(records, launch, current))
     };
     suites.into_par_iter().map_init(|| None, read).collect()
 }

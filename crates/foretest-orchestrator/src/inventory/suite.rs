@@ -1,4 +1,4 @@
-//! One suite's records, held against today's fingerprints.
+//! One suite's records, held against the current fingerprints.
 
 use std::sync::Arc;
 
@@ -11,20 +11,20 @@ use rustc_hash::FxHashMap;
 
 use super::{Records, Test};
 use crate::Config;
-use crate::diff::Today;
-use crate::facts::FactBook;
+use crate::diff::CurrentFingerprints;
+use crate::facts::FactCache;
 use crate::jvms::{Jvms, Purpose};
 use crate::paper::without_jacoco;
 use crate::run::Run;
 
 pub(crate) struct Suite {
     pub(crate) launch: Launch,
-    pub(crate) today: Arc<Today>,
+    pub(crate) current: Arc<CurrentFingerprints>,
     /// The stored facts that do not hold today.
     pub(crate) stale: FactSet,
     /// What those facts are about.
     pub(crate) stale_facts: FxHashMap<FactId, Fact>,
-    /// Whether `today` was asked about them all. Only then does its basis cover the records.
+    /// Whether `current` was asked about them all. Only then does its basis cover the records.
     pub(super) saw_every_fact: bool,
     pub(crate) is_first_seen: bool,
     pub(crate) revision: i64,
@@ -38,10 +38,14 @@ pub(crate) struct Suite {
 }
 
 impl Suite {
-    pub(crate) fn new(records: Records, launch: Launch, today: impl Into<Arc<Today>>) -> Self {
-        let (Records { stored, facts, holding: vouched_for, .. }, today) = (records, today.into());
+    pub(crate) fn new(
+        records: Records,
+        launch: Launch,
+        current: impl Into<Arc<CurrentFingerprints>>,
+    ) -> Self {
+        let (Records { stored, facts, holding: vouched_for, .. }, current) = (records, current.into());
         let (holding, changed): (Vec<Fact>, Vec<Fact>) =
-            facts.into_par_iter().partition(|fact| today.fingerprint(&fact.input) == fact.fingerprint);
+            facts.into_par_iter().partition(|fact| current.fingerprint(&fact.input) == fact.fingerprint);
         Self {
             stale: &stored.facts - &vouched_for - holding.iter().map(|fact| fact.id).collect::<FactSet>(),
             stale_facts: changed.into_iter().map(|fact| (fact.id, fact)).collect(),
@@ -51,7 +55,7 @@ impl Suite {
             root_sizes: Vec::new(),
             slowest_setup: stored.tests.values().map(|test| test.setup_seconds).fold(0.0, f64::max),
             launch,
-            today,
+            current,
             stored,
             found: FxHashMap::default(),
         }
@@ -64,15 +68,15 @@ impl Suite {
 
     pub(crate) fn discover(&mut self, run: &Run<'_>, roots: &[String], jvms: &Jvms) -> Result<()> {
         let purpose = if self.is_first_seen { Purpose::LongRun } else { Purpose::ShortRun };
-        let mut jvm = jvms.take(without_jacoco(run, &self.launch), &self.today, purpose)?;
+        let mut jvm = jvms.take(without_jacoco(run, &self.launch), &self.current, purpose)?;
         let discoveries = jvm.runner.discover(roots, run.timeout, run.cancel)?;
         jvms.put_back(jvm);
         let writer = run.store.writer()?;
-        let mut book = FactBook::default();
+        let mut fact_cache = FactCache::default();
         for discovery in discoveries {
             let mut trace = discovery.trace.unwrap_or_else(Trace::of_everything);
             trace.inputs.push((Arc::new(Input::Members(discovery.root.replace('.', "/"))), 0));
-            let facts = Arc::new(book.enter(&writer, &self.today, &trace)?.facts);
+            let facts = Arc::new(fact_cache.enter(&writer, &self.current, &trace)?.facts);
             let tests = discovery.tests.into_iter().map(|test| ListedTest { id: test.id, tags: test.tags });
             let listed = Listed { facts, keep_whole: discovery.keep_whole, tests: tests.collect() };
             writer.list(&self.launch.suite, &discovery.root, &listed)?;
@@ -126,7 +130,7 @@ impl Suite {
             Input::Method { class, method } => {
                 method.split('(').next() == Some(name) && {
                     let test_class = test_class.replace('.', "/");
-                    *class == test_class || self.today.classes.supertypes(&test_class).contains(class)
+                    *class == test_class || self.current.classes.supertypes(&test_class).contains(class)
                 }
             }
             _ => false,
@@ -136,7 +140,7 @@ impl Suite {
     /// The methods that the test's bytecode can reach, as far as its call graph shows.
     pub(crate) fn reachable_from(&self, test: &Test) -> Vec<Input> {
         let (class, name) = test.class_and_method();
-        let (class, classes) = (class.replace('.', "/"), &self.today.classes);
+        let (class, classes) = (class.replace('.', "/"), &self.current.classes);
         let methods =
             classes.supertypes(&class).into_iter().chain([class]).flat_map(|class| classes.methods(&class));
         let is_the_test = |input: &Input| matches!(input, Input::Method { method, .. } if method.split('(').next() == Some(name));

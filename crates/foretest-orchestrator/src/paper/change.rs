@@ -7,7 +7,7 @@ use foretest_tools::javap;
 use serde::{Deserialize, Serialize};
 
 use super::program::{Family, Program, Version, top_level};
-use super::stored_measurement::Kept;
+use super::stored_measurement::StoredMeasurement;
 use super::toolbox::with_tools;
 use crate::Emit;
 use crate::run::Run;
@@ -16,13 +16,13 @@ use crate::run::Run;
 #[derive(Serialize, Deserialize)]
 struct Lines(BTreeMap<String, Vec<String>>);
 
-impl Kept for Lines {
+impl StoredMeasurement for Lines {
     const KIND: &str = javap::KIND;
 }
 
 /// The listings that some comparisons need.
 pub(super) struct Changes<'a> {
-    today: &'a Version,
+    current: &'a Version,
     lines: BTreeMap<Fingerprint, Lines>,
 }
 
@@ -31,7 +31,7 @@ impl<'a> Changes<'a> {
     /// families whose bytes differ and that it has not seen. `previous` is a version on disk.
     pub(super) fn prepare<'b>(
         run: &Run<'_>,
-        today: &'a Program,
+        current: &'a Program,
         previous: Option<&Program>,
         comparisons: impl Iterator<Item = (&'b str, &'b Version)>,
         emit: Emit<'_>,
@@ -39,12 +39,12 @@ impl<'a> Changes<'a> {
         let mut needed = BTreeMap::new();
         for (top, earlier) in comparisons.map(|(class, earlier)| (top_level(class), earlier)) {
             if let Some((&before, &now)) =
-                earlier.0.get(top).zip(today.version.0.get(top)).filter(|(a, b)| a != b)
+                earlier.0.get(top).zip(current.version.0.get(top)).filter(|(a, b)| a != b)
             {
-                needed.extend([(before, (top, previous)), (now, (top, Some(today)))]);
+                needed.extend([(before, (top, previous)), (now, (top, Some(current)))]);
             }
         }
-        let mut changes = Self { today: &today.version, lines: BTreeMap::new() };
+        let mut changes = Self { current: &current.version, lines: BTreeMap::new() };
         let mut unlisted = Vec::new();
         for (content, (top, on_disk)) in needed {
             match (Lines::load(run.store, content)?, on_disk) {
@@ -65,7 +65,7 @@ impl<'a> Changes<'a> {
     /// The share of the class's lines that changed. A class that is new, or whose earlier bytes
     /// are no longer kept, has changed in full.
     pub(super) fn share(&self, class: &str, earlier: &Version) -> f64 {
-        let [before, now] = [earlier, self.today].map(|version| version.0.get(top_level(class)));
+        let [before, now] = [earlier, self.current].map(|version| version.0.get(top_level(class)));
         if before == now {
             return 0.0;
         }

@@ -145,7 +145,7 @@ fn keep(run: &Run<'_>, suite: &Suite, test: &Test, calls: &chicory::Calls, faile
 /// Chicory's names have no return type. A method of an anonymous class keeps the name that it has there.
 fn method_named(suite: &Suite, name: &str) -> Option<Input> {
     let (class, start) = chicory::class_and_method(name)?;
-    let (class, classes) = (class.replace('.', "/"), &suite.today.classes);
+    let (class, classes) = (class.replace('.', "/"), &suite.current.classes);
     let is_named =
         |input: &Input| matches!(input, Input::Method { method, .. } if method.starts_with(&start));
     let declared = if classes.fold_class(&class) == class { classes.methods(&class) } else { Vec::new() };

@@ -7,7 +7,7 @@ use foretest_tools::ckjm::{self, Coupling};
 use serde::{Deserialize, Serialize};
 
 use super::program::Program;
-use super::stored_measurement::Kept;
+use super::stored_measurement::StoredMeasurement;
 use super::toolbox::{jars, with_tools};
 use crate::Emit;
 use crate::run::Run;
@@ -15,7 +15,7 @@ use crate::run::Run;
 #[derive(Serialize, Deserialize)]
 struct Couplings(BTreeMap<String, Coupling>);
 
-impl Kept for Couplings {
+impl StoredMeasurement for Couplings {
     const KIND: &str = "ckjm";
 }
 

@@ -11,8 +11,8 @@ use foretest_tools::jacoco::{self, Instructions, Measured, Report};
 use rustc_hash::FxHashMap;
 
 use super::program::{Program, Version};
-use super::stored_measurement::Kept;
-use super::test_class::{Record, TestClass, test_classes};
+use super::stored_measurement::StoredMeasurement;
+use super::test_class::{ClassMeasurement, TestClass, test_classes};
 use super::toolbox::{jars, jdk, with_tools};
 use crate::Emit;
 use crate::inventory::Inventory;
@@ -69,16 +69,16 @@ pub(super) fn record(
     let program = Program::of(&run.build.launches, run.hashes)?;
     let mut measured = measure(run, inventory, &program, &classes, emit)?;
 
-    let today = program.version.id();
+    let current = program.version.id();
     let earlier: Vec<_> =
-        classes.iter().map(|class| Record::load(run.store, &class.key)).collect::<Result<_>>()?;
+        classes.iter().map(|class| ClassMeasurement::load(run.store, &class.key)).collect::<Result<_>>()?;
     program.save(run.store)?;
     let writer = run.store.writer()?;
     for (class, earlier) in classes.iter().zip(earlier) {
         let is_green =
             |test: &usize| failed.get(test).map_or(!inventory.tests[*test].is_pending(), |failed| !failed);
         let ran_whole = class.tests.iter().all(|test| failed.contains_key(test));
-        let ending = Ending { today, ran_whole, passed: class.tests.iter().all(is_green) };
+        let ending = Ending { current, ran_whole, passed: class.tests.iter().all(is_green) };
         if let Some(record) = ending.update(earlier, measured.remove(&class.key)) {
             record.save(&writer, &class.key)?;
         }
@@ -88,18 +88,22 @@ pub(super) fn record(
 
 /// How a test class's part in a run ended.
 struct Ending {
-    today: Fingerprint,
+    current: Fingerprint,
     ran_whole: bool,
     passed: bool,
 }
 
 impl Ending {
     /// A class that failed or ran in part covers less than it can, so that only adds to what is known.
-    fn update(&self, earlier: Option<Record>, measured: Option<Shares>) -> Option<Record> {
+    fn update(
+        &self,
+        earlier: Option<ClassMeasurement>,
+        measured: Option<Shares>,
+    ) -> Option<ClassMeasurement> {
         let Some(mut record) = earlier else {
             return measured
                 .filter(|_| self.ran_whole)
-                .map(|coverage| Record { coverage, passed_on: self.today });
+                .map(|coverage| ClassMeasurement { coverage, passed_on: self.current });
         };
         if self.ran_whole && self.passed && measured.is_some() {
             record.coverage.clear();
@@ -109,7 +113,7 @@ impl Ending {
             *known = known.max(share);
         }
         if self.passed {
-            record.passed_on = self.today;
+            record.passed_on = self.current;
         }
         Some(record)
     }
@@ -182,20 +186,20 @@ mod tests {
     use super::*;
 
     const THEN: Fingerprint = Fingerprint(1);
-    const TODAY: Fingerprint = Fingerprint(2);
+    const CURRENT: Fingerprint = Fingerprint(2);
 
     fn after(ran_whole: bool, passed: bool, was_measured: bool) -> Option<(Vec<f64>, Fingerprint)> {
         let coverage = Shares::from([("A".into(), 0.5), ("B".into(), 0.5)]);
-        let earlier = was_measured.then_some(Record { coverage, passed_on: THEN });
+        let earlier = was_measured.then_some(ClassMeasurement { coverage, passed_on: THEN });
         let measured = Shares::from([("A".into(), 0.25), ("C".into(), 1.0)]);
-        let record = Ending { today: TODAY, ran_whole, passed }.update(earlier, Some(measured))?;
+        let record = Ending { current: CURRENT, ran_whole, passed }.update(earlier, Some(measured))?;
         Some((record.coverage.into_values().collect(), record.passed_on))
     }
 
     #[test]
     fn only_a_whole_pass_replaces_coverage_and_only_a_pass_moves_the_version() {
-        assert_eq!(after(true, true, true), Some((vec![0.25, 1.0], TODAY)));
-        assert_eq!(after(false, true, true), Some((vec![0.5, 0.5, 1.0], TODAY)));
+        assert_eq!(after(true, true, true), Some((vec![0.25, 1.0], CURRENT)));
+        assert_eq!(after(false, true, true), Some((vec![0.5, 0.5, 1.0], CURRENT)));
         assert_eq!(after(true, false, true), Some((vec![0.5, 0.5, 1.0], THEN)));
         assert_eq!(after(false, true, false), None);
     }

@@ -10,7 +10,7 @@ use crate::Emit;
 use crate::run::Run;
 
 /// `folder` holds a project, which is built, or the packages of its compiled classes.
-pub(super) fn load(run: &Run<'_>, folder: &Path, today: &Program, emit: Emit<'_>) -> Result<Program> {
+pub(super) fn load(run: &Run<'_>, folder: &Path, current: &Program, emit: Emit<'_>) -> Result<Program> {
     let refusal = |problem: &str| {
         Error::usage(format!("the previous version in {} {problem}", folder.display()))
             .with_hint("name the root of an older copy of this project, or a folder like target/classes")
@@ -23,7 +23,7 @@ pub(super) fn load(run: &Run<'_>, folder: &Path, today: &Program, emit: Emit<'_>
         Ok(root) if root == folder => build(run, &root, emit)?,
         _ => Program::in_folders(&[&folder], run.hashes)?,
     };
-    if !program.version.0.keys().any(|class| today.version.0.contains_key(class)) {
+    if !program.version.0.keys().any(|class| current.version.0.contains_key(class)) {
         return Err(refusal("has none of this project's classes"));
     }
     Ok(program)

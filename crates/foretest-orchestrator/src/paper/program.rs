@@ -10,7 +10,7 @@ use foretest_sys::FileHashes;
 use foretest_tools::{ClassFile, javap};
 use serde::{Deserialize, Serialize};
 
-use super::stored_measurement::Kept;
+use super::stored_measurement::StoredMeasurement;
 
 /// The key of the version that was saved last.
 const LATEST: &str = "latest";
@@ -30,11 +30,11 @@ pub(super) struct Version(pub(super) BTreeMap<String, Fingerprint>);
 #[derive(Serialize, Deserialize)]
 pub(super) struct Family(pub(super) Vec<ClassFile>);
 
-impl Kept for Version {
+impl StoredMeasurement for Version {
     const KIND: &str = "version";
 }
 
-impl Kept for Family {
+impl StoredMeasurement for Family {
     const KIND: &str = "class files";
 }
 

@@ -9,8 +9,8 @@ use foretest_tools::ckjm::Coupling;
 
 use super::change::Changes;
 use super::program::{Program, Version};
-use super::stored_measurement::Kept;
-use super::test_class::{Record, TestClass, test_classes};
+use super::stored_measurement::StoredMeasurement;
+use super::test_class::{ClassMeasurement, TestClass, test_classes};
 use super::{coupling, previous};
 use crate::inventory::Inventory;
 use crate::run::Run;
@@ -45,7 +45,7 @@ impl ClassRanking {
 
         let (mut measured, mut unmeasured) = (Vec::new(), Vec::new());
         for class in test_classes(inventory) {
-            match Record::load(run.store, &class.key)? {
+            match ClassMeasurement::load(run.store, &class.key)? {
                 Some(record) => measured.push((class, record)),
                 None => unmeasured.push(class),
             }
@@ -164,11 +164,11 @@ struct Past {
 impl Past {
     fn load(
         run: &Run<'_>,
-        today: &Program,
+        current: &Program,
         named: Option<&Program>,
-        measured: &[(TestClass<'_>, Record)],
+        measured: &[(TestClass<'_>, ClassMeasurement)],
     ) -> Result<Self> {
-        if let Some(only) = named.or(measured.is_empty().then_some(today)) {
+        if let Some(only) = named.or(measured.is_empty().then_some(current)) {
             let usual = only.version.id();
             return Ok(Self { versions: BTreeMap::from([(usual, only.version.clone())]), usual });
         }
@@ -196,7 +196,7 @@ struct ClassLayers<'a> {
 }
 
 impl ClassLayers<'_> {
-    fn link(&mut self, class: &TestClass<'_>, record: &Record) -> TestCoverage {
+    fn link(&mut self, class: &TestClass<'_>, record: &ClassMeasurement) -> TestCoverage {
         let links = record
             .coverage
             .iter()

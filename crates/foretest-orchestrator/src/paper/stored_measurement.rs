@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// A value that the store keeps under a key. `KIND` changes whenever the encoding does.
-pub(super) trait Kept: Serialize + DeserializeOwned {
+pub(super) trait StoredMeasurement: Serialize + DeserializeOwned {
     const KIND: &str;
 
     fn load(store: &Store, key: impl ToString) -> Result<Option<Self>> {

@@ -6,7 +6,7 @@ use foretest_core::Fingerprint;
 use serde::{Deserialize, Serialize};
 
 use super::program::top_level;
-use super::stored_measurement::Kept;
+use super::stored_measurement::StoredMeasurement;
 use crate::inventory::Inventory;
 
 pub(super) struct TestClass<'a> {
@@ -23,14 +23,14 @@ pub(super) struct TestClass<'a> {
 
 /// What was measured of a test class.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Record {
+pub(super) struct ClassMeasurement {
     /// The share of each main class's instructions that it ran, where that is not 0.
     pub(super) coverage: BTreeMap<String, f64>,
     /// The version that it last passed on; until it passes, the one that it was first measured on.
     pub(super) passed_on: Fingerprint,
 }
 
-impl Kept for Record {
+impl StoredMeasurement for ClassMeasurement {
     const KIND: &str = "test class";
 }
 

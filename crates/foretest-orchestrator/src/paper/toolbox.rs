@@ -16,7 +16,7 @@ pub(super) fn jdk(run: &Run<'_>) -> Result<Jdk> {
     newest.and_then(|launch| Jdk::of(&launch.java).ok()).map_or_else(Jdk::find, Ok)
 }
 
-/// Lends the JDK's programs and a folder for their files.
+/// Calls `work` with the JDK's programs and a folder for their files.
 pub(super) fn with_tools<T>(run: &Run<'_>, work: impl FnOnce(&Tools<'_>) -> Result<T>) -> Result<T> {
     let (jdk, cancel) = (jdk(run)?, run.cancel);
     let scratch = private_temp_dir(&run.workspace.work_dir(), "tools-")?;

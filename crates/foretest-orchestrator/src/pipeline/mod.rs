@@ -14,7 +14,7 @@ use foretest_store::Store;
 use foretest_sys::{FileHashes, read_cache};
 
 use crate::config::Span;
-use crate::diff::{JarEntries, Outputs, ProjectFiles, Today};
+use crate::diff::{CurrentFingerprints, JarEntries, Outputs, ProjectFiles};
 use crate::inventory::{Inventory, Records};
 use crate::journal::Journal;
 use crate::jvms::Jvms;
@@ -145,16 +145,24 @@ impl Pipeline {
         ));
         let jar_entries =
             Arc::new(JarEntries::load(&build.launches, &workspace.work_dir().join("jar-entries"))?);
-        let today = |launch| {
-            Today::new(launch, outputs, Arc::clone(&files), Arc::clone(&jar_entries), &workspace.config)
+        let current = |launch| {
+            CurrentFingerprints::new(
+                launch,
+                outputs,
+                Arc::clone(&files),
+                Arc::clone(&jar_entries),
+                &workspace.config,
+            )
         };
-        let todays: Vec<_> = build.launches.iter().map(today).collect();
+        let fingerprints: Vec<_> = build.launches.iter().map(current).collect();
         clock.lap("diff");
 
         let timeout = request.timeout.or(workspace.config.timeout).map(Into::into);
         let run = Run { workspace, store, builder, build: &build, hashes, cancel, timeout, clock };
-        let launches =
-            paper::launches(&run, request.selection, request.will_run)?.into_iter().zip(todays).collect();
+        let launches = paper::launches(&run, request.selection, request.will_run)?
+            .into_iter()
+            .zip(fingerprints)
+            .collect();
         let inventory = Inventory::take(&run, launches, records, request.every_test, jvms, emit);
         let outcome = inventory.and_then(|inventory| {
             clock.lap("select");

@@ -7,7 +7,7 @@ use foretest_core::{Event, Input, Result};
 use foretest_sys::write_cache;
 
 use crate::execute::Execution;
-use crate::inventory::{Inventory, Settled};
+use crate::inventory::{CleanSuiteCache, Inventory};
 use crate::jvms::Jvms;
 use crate::plan::Plan;
 use crate::run::Run;
@@ -65,7 +65,7 @@ impl Planned<'_> {
         writer.commit()?;
         run.store.prune_when_due()?;
         for suite in green_suites {
-            Settled::save_after_run(&run, &inventory.suites[suite])?;
+            CleanSuiteCache::save_after_run(&run, &inventory.suites[suite])?;
         }
         run.clock.lap("record");
         Ok(())

@@ -9,13 +9,13 @@ use crate::config::Strategy;
 use crate::inventory::{Inventory, Suite, Test};
 
 /// The evidence, with the inputs that its changes stand for.
-pub(crate) struct Grounds {
+pub(crate) struct EvidenceWithInputs {
     pub(crate) evidence: Evidence,
     /// In the order of the evidence's changes, which is the widest reach first.
     pub(crate) changed: Vec<(Input, usize)>,
 }
 
-impl Grounds {
+impl EvidenceWithInputs {
     pub(crate) fn gather(
         store: &Store,
         inventory: &Inventory,
@@ -106,7 +106,7 @@ fn changes(inventory: &Inventory) -> (Vec<Change>, Vec<(Input, usize)>) {
     reach.sort_by_key(|&(_, fact, tests)| (std::cmp::Reverse(tests), &fact.input));
     let describe = |(suite, fact, tests): (&Suite, &Fact, usize)| {
         let (name, instructions) = match &fact.input {
-            Input::Method { method, .. } => (method.clone(), suite.today.classes.instructions(&fact.input)),
+            Input::Method { method, .. } => (method.clone(), suite.current.classes.instructions(&fact.input)),
             _ => (String::new(), None),
         };
         let class = fact.input.class().unwrap_or_default().replace('/', ".");
@@ -119,7 +119,7 @@ fn changes(inventory: &Inventory) -> (Vec<Change>, Vec<(Input, usize)>) {
 fn estimated_calls(store: &Store, suite: &Suite, test: &Test) -> Result<Calls> {
     let mut calls = Calls::new();
     for input in suite.reachable_from(test) {
-        if input.class().is_some_and(|class| suite.today.is_main_code(class)) {
+        if input.class().is_some_and(|class| suite.current.is_main_code(class)) {
             calls.extend(store.input_id(&input)?.map(|id| (id, 1)));
         }
     }

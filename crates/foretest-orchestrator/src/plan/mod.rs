@@ -12,7 +12,7 @@ use foretest_core::Result;
 use foretest_select::{Cohesion, Job, Slot, Standing, schedule, within_budget};
 use rustc_hash::FxHashSet;
 
-pub(crate) use evidence::Grounds;
+pub(crate) use evidence::EvidenceWithInputs;
 pub use reasons::Explanation;
 
 use crate::Emit;
@@ -32,11 +32,11 @@ pub(crate) struct Plan {
     /// For each test, whether the flags let it run.
     pub(crate) allowed: Vec<bool>,
     pub(crate) slots: Vec<Slot>,
-    pub(crate) grounds: Grounds,
+    pub(crate) grounds: EvidenceWithInputs,
     /// The network of `bn`, under that strategy.
     pub(crate) classes: Option<ClassRanking>,
     ranker: Ranker,
-    /// See [`Grounds::heirs`].
+    /// See [`EvidenceWithInputs::heirs`].
     heirs: Vec<bool>,
 }
 
@@ -53,8 +53,9 @@ impl Plan {
         let strategy = selection.strategy_under(config);
         let threshold = selection.threshold.or(config.threshold(strategy)).map(f64::from);
         let allowed = filter::allowed(inventory, selection, emit)?;
-        let grounds = Grounds::gather(run.store, inventory, strategy, every_test || selection.all)?
-            .keep_calls(run.store, strategy == Strategy::Sbrm && config.sbrm.compares_pairs())?;
+        let grounds =
+            EvidenceWithInputs::gather(run.store, inventory, strategy, every_test || selection.all)?
+                .keep_calls(run.store, strategy == Strategy::Sbrm && config.sbrm.compares_pairs())?;
         let (mut slots, mut classes) = (groups::slots(inventory), None);
         let ranker = match strategy {
             Strategy::Risk => Ranker::risk(&grounds.evidence),
@@ -87,7 +88,7 @@ impl Plan {
         };
         let mut chosen: Vec<bool> =
             (0..plan.allowed.len()).map(|test| plan.allowed[test] && wanted(test)).collect();
-        plan.add_companions(inventory, selection, &mut chosen);
+        plan.add_assumed_tests(inventory, selection, &mut chosen);
         plan.order = plan.in_order(inventory, &chosen, &[]);
         if let Some(shard) = selection.shard {
             let ours = shard.part_of(&plan.order);
@@ -110,7 +111,7 @@ impl Plan {
     }
 
     /// Adds the module's tests whose assumption failed, and completes the groups.
-    fn add_companions(&self, inventory: &Inventory, selection: &Selection, chosen: &mut [bool]) {
+    fn add_assumed_tests(&self, inventory: &Inventory, selection: &Selection, chosen: &mut [bool]) {
         let module = |test: usize| inventory.suites[inventory.tests[test].suite].launch.suite.module.as_str();
         let modules: FxHashSet<&str> = (0..chosen.len()).filter(|&test| chosen[test]).map(module).collect();
         for (index, test) in inventory.tests.iter().enumerate() {

@@ -7,7 +7,7 @@ use foretest_core::{Error, Result, TestKey};
 use serde::Serialize;
 
 use super::{PastRun, Run, TestPast, date};
-use crate::results::Outcome;
+use crate::results::ResultKind;
 use crate::text::{one_line, test_name};
 
 /// Links from changes to tests, in all. Past it each test keeps an equal share.
@@ -33,7 +33,7 @@ enum State {
     Clean,
     Pending,
     #[serde(untagged)]
-    Ran(Outcome),
+    Ran(ResultKind),
 }
 
 #[derive(Default)]
@@ -88,12 +88,13 @@ pub(super) fn json(run: &Run, runs: &[PastRun], known: &[TestPast]) -> Result<St
 
 fn test<'a>(rank: &Rank, cases: &[&TestResult], changes: &'a [usize], words: &mut Words) -> Test<'a> {
     let class = test_name(&rank.key.suite().test(rank.key.class()));
-    let worst_first = [Outcome::Failed, Outcome::Flaky, Outcome::Known, Outcome::Passed, Outcome::Skipped];
-    let outcome = worst_first.into_iter().find(|&kind| cases.iter().any(|case| Outcome::of(case) == kind));
+    let worst_first =
+        [ResultKind::Failed, ResultKind::Flaky, ResultKind::Known, ResultKind::Passed, ResultKind::Skipped];
+    let outcome = worst_first.into_iter().find(|&kind| cases.iter().any(|case| ResultKind::of(case) == kind));
     let idle = if rank.pending { State::Pending } else { State::Clean };
     let seconds =
         if cases.is_empty() { rank.estimated_seconds } else { cases.iter().map(|case| case.seconds).sum() };
-    let first_failure = cases.iter().find(|case| Outcome::of(case) == Outcome::Failed);
+    let first_failure = cases.iter().find(|case| ResultKind::of(case) == ResultKind::Failed);
     Test(
         words.index(class),
         one_line(rank.key.method()),

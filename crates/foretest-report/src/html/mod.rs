@@ -9,7 +9,7 @@ use askama::Template;
 use foretest_core::event::{Failure, Plan, Rank, Summary, TestResult, Timing, Verdict};
 use foretest_core::{Error, Event, Result, TestKey};
 
-use crate::results::{Outcome, Results, headline};
+use crate::results::{ResultKind, Results, headline};
 use crate::text::{case_name, clip, counted, duration, many_lines, number, one_line, test_name};
 
 /// More failures than this are in the table of tests only, so that the page still opens at once.
@@ -171,7 +171,7 @@ struct ShownFailure {
 }
 
 fn failures(results: &Results) -> Vec<ShownFailure> {
-    let kinds = [(Outcome::Failed, "failed"), (Outcome::Flaky, "flaky"), (Outcome::Known, "known")];
+    let kinds = [(ResultKind::Failed, "failed"), (ResultKind::Flaky, "flaky"), (ResultKind::Known, "known")];
     let in_order =
         kinds.into_iter().flat_map(|(kind, word)| results.with(kind).map(move |result| (result, word)));
     let show = |(result, outcome): (&TestResult, _)| {

@@ -9,7 +9,7 @@ use foretest_core::event::{Rank, TestResult};
 use foretest_core::{Event, Result};
 
 use crate::Reporter;
-use crate::results::{Outcome, Results};
+use crate::results::{ResultKind, Results};
 use progress::Progress;
 pub use wording::Wording;
 
@@ -117,14 +117,14 @@ impl Terminal {
 
     fn test(&mut self, result: &TestResult) -> String {
         let before = self.results.add(result);
-        let outcome = Outcome::of(result);
+        let outcome = ResultKind::of(result);
         let progress = self.progress.ended(result, before);
         let lines = match outcome {
             _ if before == Some(outcome) => String::new(),
-            Outcome::Failed => self.wording.failure(result),
-            Outcome::Flaky if before != Some(Outcome::Failed) => self.wording.failure(result),
-            Outcome::Flaky => self.wording.result(result),
-            _ if before == Some(Outcome::Failed) || self.progress.lists_tests() => {
+            ResultKind::Failed => self.wording.failure(result),
+            ResultKind::Flaky if before != Some(ResultKind::Failed) => self.wording.failure(result),
+            ResultKind::Flaky => self.wording.result(result),
+            _ if before == Some(ResultKind::Failed) || self.progress.lists_tests() => {
                 self.wording.result(result)
             }
             _ => String::new(),

@@ -7,7 +7,7 @@ use foretest_core::TestKey;
 use foretest_core::event::TestResult;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::results::Outcome;
+use crate::results::ResultKind;
 use crate::text::{counted, duration, number, one_line};
 
 /// With no bar, a run of up to this many tests gets a line for each.
@@ -53,10 +53,10 @@ impl Progress {
     }
 
     /// Counts a result that replaces `before`, and returns a line if one is due.
-    pub(super) fn ended(&mut self, result: &TestResult, before: Option<Outcome>) -> Option<String> {
+    pub(super) fn ended(&mut self, result: &TestResult, before: Option<ResultKind>) -> Option<String> {
         self.ended.insert(result.key.clone());
-        self.failed += usize::from(Outcome::of(result) == Outcome::Failed);
-        self.failed -= usize::from(before == Some(Outcome::Failed));
+        self.failed += usize::from(ResultKind::of(result) == ResultKind::Failed);
+        self.failed -= usize::from(before == Some(ResultKind::Failed));
         let failed =
             if self.failed == 0 { String::new() } else { format!(", {} failed", number(self.failed)) };
         let ended = self.ended.len();

@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 use foretest_core::Error;
 use foretest_core::event::{Failure, Frame, Plan, Rank, Summary, TestResult, Timing, Verdict};
 
-use crate::results::{Outcome, Results, headline};
+use crate::results::{ResultKind, Results, headline};
 use crate::text::{case_name, clip, counted, duration, many_lines, number, one_line, test_name};
 
 const RED: Style = AnsiColor::Red.on_default().bold();
@@ -66,12 +66,12 @@ impl Wording {
 
     /// One line with a test's outcome.
     pub fn result(self, result: &TestResult) -> String {
-        let label = match Outcome::of(result) {
-            Outcome::Passed => self.paint(GREEN, "PASS"),
-            Outcome::Failed => self.paint(RED, "FAIL"),
-            Outcome::Known => self.paint(YELLOW, "KNOWN"),
-            Outcome::Flaky => self.paint(YELLOW, "FLAKY"),
-            Outcome::Skipped => self.paint(YELLOW, "SKIP"),
+        let label = match ResultKind::of(result) {
+            ResultKind::Passed => self.paint(GREEN, "PASS"),
+            ResultKind::Failed => self.paint(RED, "FAIL"),
+            ResultKind::Known => self.paint(YELLOW, "KNOWN"),
+            ResultKind::Flaky => self.paint(YELLOW, "FLAKY"),
+            ResultKind::Skipped => self.paint(YELLOW, "SKIP"),
         };
         let time = self.paint(DIM, &format!("({})", duration(result.seconds)));
         let note =
@@ -169,9 +169,9 @@ impl Wording {
     /// The names that may have scrolled away, by kind.
     pub(super) fn recap(self, results: &Results) -> String {
         let kinds = [
-            (Outcome::Known, YELLOW, "Known failures:"),
-            (Outcome::Flaky, YELLOW, "Flaky:"),
-            (Outcome::Failed, RED, "Failed:"),
+            (ResultKind::Known, YELLOW, "Known failures:"),
+            (ResultKind::Flaky, YELLOW, "Flaky:"),
+            (ResultKind::Failed, RED, "Failed:"),
         ];
         let section = |(outcome, style, heading)| {
             let names: Vec<_> = results.with(outcome).map(case_name).collect();

@@ -1,4 +1,4 @@
-//! The store and the pending rule together, on a made-up project.
+//! The store and the selection rule together, on a made-up project.
 
 mod archive;
 mod damage;

@@ -13,7 +13,7 @@ enum Step {
     Edit(usize, u64),
     /// Goes back to an earlier state, as a revert or a branch switch does.
     Switch(prop::sample::Index),
-    /// Runs those of the pending tests that the mask allows.
+    /// Runs those of the tests at risk that the mask allows.
     Run(u8),
     /// A test fails although the model says that it passes.
     Fluke(usize),

@@ -1,6 +1,6 @@
-//! A line between two foretest processes of one user, with a JSON value on each line of text.
+//! A connection between two foretest processes of one user, with a JSON value on each line of text.
 //!
-//! It is a socket in the user's private cache folder, so nobody else can call. Windows has none.
+//! It is a socket in the user's private cache folder, so nobody else can connect. Windows has none.
 
 use std::any::Any;
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
@@ -15,19 +15,19 @@ use serde::de::DeserializeOwned;
 use super::{POLL, create_private_dir, system};
 use crate::cache_dir;
 
-/// The system takes calls for a process that is suspended, so a listener has to greet within this time.
+/// The system accepts connections for a process that is suspended, so a listener has to greet within this time.
 const TIME_TO_GREET: Duration = Duration::from_millis(500);
 
-/// One end of a call.
+/// One end of a connection.
 #[derive(Debug)]
-pub struct Line(BufReader<system::Stream>);
+pub struct Connection(BufReader<system::Stream>);
 
-impl Line {
-    /// Calls whoever listens for this topic and folder.
+impl Connection {
+    /// Connects to whoever listens for this topic and folder.
     pub fn to(topic: &str, folder: &Path) -> Option<Self> {
-        let mut line = Self::over(system::connect(&address(topic, folder).ok()?).ok()?).ok()?;
-        let called = Instant::now();
-        line.receive::<()>(|| called.elapsed() > TIME_TO_GREET).map(|()| line)
+        let mut connection = Self::over(system::connect(&address(topic, folder).ok()?).ok()?).ok()?;
+        let connected = Instant::now();
+        connection.receive::<()>(|| connected.elapsed() > TIME_TO_GREET).map(|()| connection)
     }
 
     /// The same end, for another thread to send on.
@@ -42,7 +42,7 @@ impl Line {
         self.0.get_mut().write_all(&bytes)
     }
 
-    /// The next value; `None` if the other end hung up, or was silent until `gives_up` held.
+    /// The next value; `None` if the other end closed, or was silent until `gives_up` held.
     pub fn receive<T: DeserializeOwned>(&mut self, mut gives_up: impl FnMut() -> bool) -> Option<T> {
         let mut bytes = Vec::new();
         while let Err(error) = self.0.read_until(b'\n', &mut bytes) {
@@ -53,7 +53,7 @@ impl Line {
         serde_json::from_slice(&bytes).ok()
     }
 
-    /// Ends the call, on every clone.
+    /// Closes the connection, on every clone.
     pub fn hang_up(&self) {
         let _ = self.0.get_ref().shutdown(std::net::Shutdown::Both);
     }
@@ -64,7 +64,7 @@ impl Line {
     }
 }
 
-/// Takes calls until it is dropped.
+/// Accepts connections until it is dropped.
 #[derive(Debug)]
 pub struct Listener {
     address: PathBuf,
@@ -74,12 +74,12 @@ pub struct Listener {
 }
 
 impl Listener {
-    /// Has `serve` answer each call on a thread of its own, with a request that comes when the listener
+    /// Has `serve` answer each connection on a thread of its own, with a request that comes when the listener
     /// is dropped. `None` if another process listens already, or if there can be no such socket.
     pub fn open(
         topic: &str,
         folder: &Path,
-        serve: impl FnOnce(Line, Cancel) + Clone + Send + Sync + 'static,
+        serve: impl FnOnce(Connection, Cancel) + Clone + Send + Sync + 'static,
     ) -> Option<Self> {
         let address = address(topic, folder).ok()?;
         if system::connect(&address).is_ok() {
@@ -94,11 +94,11 @@ impl Listener {
         let listener = Self { address, closed: closed.clone(), _serve: serve.clone() };
         let serve = Arc::downgrade(&serve);
         std::thread::spawn(move || {
-            let calls = socket.incoming().map_while(io::Result::ok).take_while(|_| !closed.is_requested());
-            for mut line in calls.flat_map(Line::over) {
+            let streams = socket.incoming().map_while(io::Result::ok).take_while(|_| !closed.is_requested());
+            for mut connection in streams.flat_map(Connection::over) {
                 let Some(serve) = serve.upgrade().map(Arc::unwrap_or_clone) else { return };
                 let closed = closed.clone();
-                std::thread::spawn(move || line.send(&()).map(|()| serve(line, closed)));
+                std::thread::spawn(move || connection.send(&()).map(|()| serve(connection, closed)));
             }
         });
         Some(listener)
@@ -108,7 +108,7 @@ impl Listener {
 impl Drop for Listener {
     fn drop(&mut self) {
         self.closed.request();
-        // The call wakes the thread that waits for one.
+        // The connection wakes the thread that waits for one.
         let _ = system::connect(&self.address);
         let _ = std::fs::remove_file(&self.address);
     }
@@ -126,9 +126,9 @@ fn address(topic: &str, folder: &Path) -> Result<PathBuf> {
 mod tests {
     use super::*;
 
-    fn echo(mut line: Line, closed: Cancel) {
-        while let Some(text) = line.receive::<String>(|| closed.is_requested()) {
-            line.send(&text).unwrap();
+    fn echo(mut connection: Connection, closed: Cancel) {
+        while let Some(text) = connection.receive::<String>(|| closed.is_requested()) {
+            connection.send(&text).unwrap();
         }
     }
 
@@ -137,21 +137,21 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let listener = Listener::open("echo", folder.path(), echo).unwrap();
         assert!(Listener::open("echo", folder.path(), echo).is_none());
-        assert!(Line::to("another topic", folder.path()).is_none());
+        assert!(Connection::to("another topic", folder.path()).is_none());
 
-        let (mut line, text) = (Line::to("echo", folder.path()).unwrap(), "é\n".repeat(100_000));
-        line.send(&text).unwrap();
-        assert_eq!(line.receive(|| false), Some(text));
+        let (mut connection, text) = (Connection::to("echo", folder.path()).unwrap(), "é\n".repeat(100_000));
+        connection.send(&text).unwrap();
+        assert_eq!(connection.receive(|| false), Some(text));
         drop(listener);
-        assert_eq!(line.receive::<String>(|| false), None);
-        assert!(Line::to("echo", folder.path()).is_none());
+        assert_eq!(connection.receive::<String>(|| false), None);
+        assert!(Connection::to("echo", folder.path()).is_none());
     }
 
     #[test]
     fn a_silent_socket_is_given_up_on_and_a_dead_one_is_taken_over() {
         let folder = tempfile::tempdir().unwrap();
         let silent = system::listen(&address("echo", folder.path()).unwrap()).unwrap();
-        assert!(Line::to("echo", folder.path()).is_none());
+        assert!(Connection::to("echo", folder.path()).is_none());
         drop(silent);
         // A child that another test is starting holds a copy of the socket for a moment.
         let mut attempts = (0..500).map(|_| {
@@ -159,6 +159,6 @@ mod tests {
             Listener::open("echo", folder.path(), echo)
         });
         let _listener = attempts.find_map(|listener| listener).unwrap();
-        assert!(Line::to("echo", folder.path()).is_some());
+        assert!(Connection::to("echo", folder.path()).is_some());
     }
 }

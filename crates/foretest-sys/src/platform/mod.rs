@@ -12,7 +12,7 @@ use std::process::{Child, Command, Output};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-pub use connection::{Line, Listener};
+pub use connection::{Connection, Listener};
 use foretest_core::{Cancel, Result};
 pub use system::Rendezvous;
 

@@ -33,7 +33,7 @@ pub(super) enum Message {
 }
 
 /// The notifications since the last look.
-struct Noise {
+struct Notifications {
     paths: BTreeSet<PathBuf>,
     from_git: bool,
     overflowed: bool,
@@ -42,7 +42,7 @@ struct Noise {
     last: Instant,
 }
 
-impl Noise {
+impl Notifications {
     fn new() -> Self {
         let now = Instant::now();
         Self {
@@ -62,35 +62,37 @@ impl Noise {
     }
 }
 
-pub(super) struct Lookout {
+pub(super) struct Debouncer {
     scope: Arc<Scope>,
     git: Option<GitDirs>,
     poll: Option<Duration>,
     subscriptions: Option<Subscriptions>,
     snapshot: Snapshot,
     head: Head,
-    noise: Option<Noise>,
+    notifications: Option<Notifications>,
 }
 
-impl Lookout {
+impl Debouncer {
     pub(super) fn new(scope: Scope, poll: Option<Duration>, messages: Sender<Message>) -> Result<Self> {
-        let mut lookout = Self {
+        let mut debouncer = Self {
             git: git_dirs(&scope.root),
             scope: Arc::new(scope),
             poll,
             subscriptions: poll.is_none().then(|| Subscriptions::new(messages)).transpose()?,
             snapshot: Snapshot::new(),
             head: Head::default(),
-            noise: None,
+            notifications: None,
         };
-        lookout.look_everywhere()?;
-        Ok(lookout)
+        debouncer.look_everywhere()?;
+        Ok(debouncer)
     }
 
     pub(super) fn run(mut self, inbox: &Receiver<Message>, mut on_change: impl FnMut(Result<Changes>)) {
         loop {
-            let quiet =
-                self.noise.as_ref().map(|noise| noise.ends_at().saturating_duration_since(Instant::now()));
+            let quiet = self
+                .notifications
+                .as_ref()
+                .map(|notifications| notifications.ends_at().saturating_duration_since(Instant::now()));
             let message = match quiet.or(self.poll) {
                 Some(wait) => inbox.recv_timeout(wait),
                 None => inbox.recv().map_err(RecvTimeoutError::from),
@@ -126,27 +128,31 @@ impl Lookout {
             } else if self.scope.concerns(&path) {
                 // A switch of branch writes files under git's lock, and moves `HEAD` after them.
                 let is_locked = self.git.as_ref().is_some_and(|git| git.git_dir.join("index.lock").exists());
-                let noise = self.noise_now();
-                noise.from_git |= is_locked;
-                noise.paths.insert(path);
+                let notifications = self.noise_now();
+                notifications.from_git |= is_locked;
+                notifications.paths.insert(path);
             }
         }
     }
 
-    fn noise_now(&mut self) -> &mut Noise {
-        let noise = self.noise.get_or_insert_with(Noise::new);
-        (noise.last, noise.is_mid_save) = (Instant::now(), false);
-        noise
+    fn noise_now(&mut self) -> &mut Notifications {
+        let notifications = self.notifications.get_or_insert_with(Notifications::new);
+        (notifications.last, notifications.is_mid_save) = (Instant::now(), false);
+        notifications
     }
 
     /// A new file may be about to replace another, and one that is gone or empty to be written.
     fn waits_for_the_rest(&mut self) -> bool {
-        let Some(noise) = self.noise.as_mut().filter(|noise| !noise.is_mid_save) else { return false };
-        noise.is_mid_save = noise.paths.iter().any(|path| match path.metadata() {
+        let Some(notifications) =
+            self.notifications.as_mut().filter(|notifications| !notifications.is_mid_save)
+        else {
+            return false;
+        };
+        notifications.is_mid_save = notifications.paths.iter().any(|path| match path.metadata() {
             Ok(file) => file.len() == 0 || !self.snapshot.contains_key(path),
             Err(_) => self.snapshot.contains_key(path),
         });
-        noise.is_mid_save
+        notifications.is_mid_save
     }
 
     fn may_move_head(&self, path: &Path) -> bool {
@@ -168,9 +174,13 @@ impl Lookout {
     }
 
     fn look(&mut self) -> Result<Changes> {
-        match self.noise.take() {
-            Some(noise) if !noise.overflowed && !noise.from_git && self.are_known_files(&noise.paths) => {
-                Ok(self.look_at_files(noise.paths))
+        match self.notifications.take() {
+            Some(notifications)
+                if !notifications.overflowed
+                    && !notifications.from_git
+                    && self.are_known_files(&notifications.paths) =>
+            {
+                Ok(self.look_at_files(notifications.paths))
             }
             Some(_) => self.look_everywhere(),
             None => self.poll_until_quiet(),

@@ -14,7 +14,7 @@ use std::time::{Duration, SystemTime};
 
 use foretest_core::{Error, Result};
 
-use debouncer::{Lookout, Message};
+use debouncer::{Debouncer, Message};
 use scope::Scope;
 
 /// What to watch. Paths are absolute and need not exist yet. Nothing in an ignored folder counts.
@@ -58,8 +58,8 @@ impl Watcher {
         on_change: impl FnMut(Result<Changes>) + Send + 'static,
     ) -> Result<Self> {
         let (messages, inbox) = channel();
-        let lookout = Lookout::new(Scope::new(root, set)?, poll, messages.clone())?;
-        std::thread::spawn(move || lookout.run(&inbox, on_change));
+        let debouncer = Debouncer::new(Scope::new(root, set)?, poll, messages.clone())?;
+        std::thread::spawn(move || debouncer.run(&inbox, on_change));
         Ok(Self { root: root.to_owned(), messages })
     }
 

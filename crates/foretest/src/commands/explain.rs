@@ -15,7 +15,7 @@ use crate::previous::PreviousFlags;
 /// Dependencies that are listed without `--dependencies`.
 const DEPENDENCIES_SHOWN: usize = 8;
 
-/// Say why a test is pending or clean, and what makes up its priority
+/// Say why a test is at risk or clean, and what makes up its priority
 #[derive(Debug, Args)]
 #[command(after_help = "Example:\n  foretest explain 'CartTest#addsTax'")]
 pub(crate) struct ExplainArgs {

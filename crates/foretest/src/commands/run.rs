@@ -59,10 +59,10 @@ pub(crate) fn run(args: &RunArgs, context: &Context) -> Result<u8> {
     report_run(&args.build, reporters, args.timings, context, |workspace, emit| {
         let (mut options, previous) = (args.options(), args.previous.open(context)?);
         options.selection.previous.clone_from(&previous.folder);
-        // The log of a borrowed run would be the watcher's.
+        // The log of a run on the server would be the watcher's.
         if previous.folder.is_none()
             && !tracing::enabled!(tracing::Level::DEBUG)
-            && let Some(summary) = server::borrow(&workspace, &context.cancel, emit)
+            && let Some(summary) = server::run_as_client(&workspace, &context.cancel, emit)
         {
             return Ok(summary);
         }

@@ -24,7 +24,7 @@ use foretest_trigger::{Changes, WatchSet, Watcher};
 use crate::context::Context;
 use crate::flags::{BuildFlags, RunningFlags, SelectionFlags};
 use crate::server;
-use rounds::Order;
+use rounds::RoundRequest;
 use session::Session;
 use view::View;
 
@@ -60,7 +60,7 @@ pub(crate) fn watch(args: &WatchArgs, context: &Context) -> Result<u8> {
     const SHORTEST_POLL: Duration = Duration::from_millis(10);
     let workspace = context.workspace(&args.build.build_args)?;
     let (messages, inbox) = channel();
-    let (orders, order_inbox) = channel();
+    let (requests, request_inbox) = channel();
 
     let poll = args.poll.map(|interval| Duration::from(interval).max(SHORTEST_POLL));
     let (set, sender) = (rounds::watch_set(&workspace, Watched::default()), messages.clone());
@@ -73,15 +73,15 @@ pub(crate) fn watch(args: &WatchArgs, context: &Context) -> Result<u8> {
         std::thread::spawn(move || read_keys(&sender));
     }
     let options = args.running.options(&args.selection);
-    let queue = orders.clone();
-    let lender = server::lend(&workspace, move |options, cancel, events| {
-        drop(queue.send(Order { options, cancel, borrower: Some(events) }))
+    let queue = requests.clone();
+    let listener = server::serve(&workspace, move |options, cancel, events| {
+        drop(queue.send(RoundRequest { options, cancel, client: Some(events) }))
     });
-    let session = Session::new(workspace.root.clone(), options, watcher, view, (orders, messages.clone()));
-    // The orders close with the session and the lender. The scope then waits for the pipeline to stop its JVMs.
+    let session = Session::new(workspace.root.clone(), options, watcher, view, (requests, messages.clone()));
+    // The queue of requests closes with the session and the server. The scope then waits for the pipeline to stop its JVMs.
     std::thread::scope(|scope| {
-        scope.spawn(move || rounds::serve(&workspace, &args.build.build_args, &order_inbox, &messages));
-        let _lender = lender;
+        scope.spawn(move || rounds::serve(&workspace, &args.build.build_args, &request_inbox, &messages));
+        let _listener = listener;
         session.run(&inbox, &context.cancel)
     })
 }

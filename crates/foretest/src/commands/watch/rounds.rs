@@ -13,11 +13,11 @@ use super::Message;
 const USUAL_PLACES: [&str; 6] =
     ["**/src", "**/pom.xml", "**/*.gradle", "**/*.gradle.kts", "gradle", "gradle.properties"];
 
-pub(super) struct Order {
+pub(super) struct RoundRequest {
     pub(super) options: RunOptions,
     pub(super) cancel: Cancel,
     /// Where the events go, if this is no round but another process's run.
-    pub(super) borrower: Option<Sender<Event>>,
+    pub(super) client: Option<Sender<Event>>,
 }
 
 /// The pipeline, and the text of the configuration that it was opened with.
@@ -26,17 +26,17 @@ type Opened = (Pipeline, [Option<Vec<u8>>; 2]);
 pub(super) fn serve(
     first: &Workspace,
     build_args: &[String],
-    orders: &Receiver<Order>,
+    requests: &Receiver<RoundRequest>,
     messages: &Sender<Message>,
 ) {
     let mut opened = None;
-    for order in orders {
-        let mut emit = |event| match &order.borrower {
-            Some(borrower) => drop(borrower.send(event)),
+    for request in requests {
+        let mut emit = |event| match &request.client {
+            Some(client) => drop(client.send(event)),
             None => drop(messages.send(Message::Event(event))),
         };
         match refresh(&mut opened, first, build_args, messages) {
-            Ok(pipeline) => _ = pipeline.run(&order.options, &order.cancel, &mut emit),
+            Ok(pipeline) => _ = pipeline.run(&request.options, &request.cancel, &mut emit),
             Err(error) => {
                 let mut summary = Summary::default();
                 summary.end_with(error.kind);
@@ -44,7 +44,7 @@ pub(super) fn serve(
                 emit(Event::Summary(summary));
             }
         }
-        if order.borrower.is_none() {
+        if request.client.is_none() {
             let watched = opened.as_ref().map(|(pipeline, _)| pipeline.watched().clone()).unwrap_or_default();
             let _ = messages.send(Message::RoundEnded(Box::new(watch_set(first, watched))));
         }

@@ -12,7 +12,7 @@ use foretest_trigger::{Changes, WatchSet, Watcher};
 
 use super::Message;
 use super::keys::{Action, HELP, Keyboard};
-use super::rounds::Order;
+use super::rounds::RoundRequest;
 use super::triage::{Leftover, Triage};
 use super::view::{Cause, View};
 
@@ -40,7 +40,7 @@ pub(super) struct Session {
     root: PathBuf,
     options: RunOptions,
     watcher: Watcher,
-    orders: Sender<Order>,
+    requests: Sender<RoundRequest>,
     messages: Sender<Message>,
     view: View,
     keyboard: Keyboard,
@@ -59,13 +59,13 @@ impl Session {
         options: RunOptions,
         watcher: Watcher,
         view: View,
-        (orders, messages): (Sender<Order>, Sender<Message>),
+        (requests, messages): (Sender<RoundRequest>, Sender<Message>),
     ) -> Self {
         Self {
             root,
             options,
             watcher,
-            orders,
+            requests,
             messages,
             view,
             keyboard: Keyboard::default(),
@@ -225,7 +225,7 @@ impl Session {
             options.selection.tests = vec![filter.clone()];
         }
         let round = Round { cancel: Cancel::default(), began: SystemTime::now(), tests_began: false };
-        let _ = self.orders.send(Order { options, cancel: round.cancel.clone(), borrower: None });
+        let _ = self.requests.send(RoundRequest { options, cancel: round.cancel.clone(), client: None });
         (self.current, self.is_asked_for) = (Some(round), false);
         self.rounds += 1;
         self.view.begin_round(self.rounds, &cause, &self.root)
