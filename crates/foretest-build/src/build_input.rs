@@ -14,9 +14,9 @@ use foretest_sys::FileHashes;
 /// A larger file counts as filtered without being read on every run.
 const LARGEST_SEARCHED: u64 = 64 << 10;
 
-/// One input of a capture.
+/// One input of the build model.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Watched {
+pub(crate) enum BuildInput {
     /// A file that people edit.
     File(PathBuf),
     /// Files that people edit.
@@ -24,7 +24,7 @@ pub(crate) enum Watched {
     /// The same, for scripts, settings and plugins' sources.
     Logic(FileSet),
     /// A file or folder that the build downloads or generates.
-    Made(PathBuf),
+    Generated(PathBuf),
     /// Whether a path exists.
     Presence(PathBuf),
     /// Those of some filtered resources that filtering could change. The others are simply copied.
@@ -37,7 +37,7 @@ pub(crate) enum Watched {
     Failure,
 }
 
-impl Watched {
+impl BuildInput {
     /// What is in a module's `src` besides Java and resources. A generator may read it without saying so.
     pub(crate) fn other_sources(module: &Path, source_roots: &[PathBuf], resource_roots: &[PathBuf]) -> Self {
         let mut others = edited_files(&module.join("src"));
@@ -65,8 +65,8 @@ impl Watched {
             Ok(all.finish())
         };
         Ok(match self {
-            Self::Made(path) if path.is_dir() => of_files(&FileSet::all_of(path), &|_| true)?,
-            Self::File(path) | Self::Made(path) => hashes.hash(path)?,
+            Self::Generated(path) if path.is_dir() => of_files(&FileSet::all_of(path), &|_| true)?,
+            Self::File(path) | Self::Generated(path) => hashes.hash(path)?,
             Self::Files(set) | Self::Logic(set) => of_files(set, &|_| true)?,
             Self::Filtered(set) => of_files(set, &may_be_filtered)?,
             Self::Presence(path) => Fingerprint(path.exists().into()),
@@ -113,7 +113,9 @@ impl Watched {
     pub(crate) fn describe(&self, root: &Path) -> String {
         let shown = |path: &Path| path.strip_prefix(root).unwrap_or(path).display().to_string();
         match self {
-            Self::File(path) | Self::Made(path) | Self::Presence(path) => format!("{} changed", shown(path)),
+            Self::File(path) | Self::Generated(path) | Self::Presence(path) => {
+                format!("{} changed", shown(path))
+            }
             Self::Logic(set) if !set.includes.is_empty() => "a build file changed".into(),
             Self::Files(set) | Self::Logic(set) | Self::Filtered(set) | Self::Untouched(set) => {
                 format!("a file in {} changed", shown(&set.dir))
@@ -138,7 +140,7 @@ fn may_be_filtered(path: &Path) -> bool {
 }
 
 /// The environment variables that these build files name.
-pub(crate) fn named_variables(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<Watched> {
+pub(crate) fn named_variables(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<BuildInput> {
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {
         let maven = r"(?:\$\{|@|>!?)env\.";
         let gradle = r#"(?:getenv|environmentVariable|getenv\(\)\.(?:get|containsKey|getOrDefault))\(\s*['"]|(?:getenv\(\)|System\.env)(?:\.|\[['"])"#;
@@ -149,7 +151,7 @@ pub(crate) fn named_variables(files: impl IntoIterator<Item = impl AsRef<Path>>)
         names.extend(
             NAMED
                 .captures_iter(&content)
-                .map(|found| Watched::Environment(String::from_utf8_lossy(&found[1]).into())),
+                .map(|found| BuildInput::Environment(String::from_utf8_lossy(&found[1]).into())),
         );
     }
     names
@@ -164,7 +166,7 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         let text = r#"${env.A} <name>!env.B</name> getenv("C") environmentVariable('D') System.env.E getenv()["F"] dev.env.x"#;
         fs_err::write(&file, text).unwrap();
-        let expected = ["A", "B", "C", "D", "E", "F"].map(|name| Watched::Environment(name.into()));
+        let expected = ["A", "B", "C", "D", "E", "F"].map(|name| BuildInput::Environment(name.into()));
         assert_eq!(named_variables([&file]), expected);
     }
 }

@@ -7,10 +7,10 @@ use foretest_core::{Error, Fingerprint, Fingerprinter, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::capture::Capture;
+use crate::build_input::BuildInput;
+use crate::model::BuildModel;
 use crate::secrets::Masked;
 use crate::tool::Tool;
-use crate::watched::Watched;
 use crate::{BuildOptions, remove};
 use foretest_java::Jdk;
 use foretest_sys::{FileHashes, read_cache, write_cache};
@@ -20,8 +20,8 @@ const FORMAT: u64 = 1;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct CachedBuildModel {
-    pub(crate) capture: Capture,
-    /// One for each of `capture.watched`.
+    pub(crate) model: BuildModel,
+    /// One for each of `model.inputs`.
     states: Vec<State>,
 }
 
@@ -34,13 +34,13 @@ struct State {
 
 impl CachedBuildModel {
     pub(crate) fn new(
-        mut capture: Capture,
+        mut model: BuildModel,
         started: SystemTime,
         previous: Option<&Self>,
         hashes: &FileHashes,
     ) -> Result<Self> {
-        capture.watched.extend((!capture.failures.is_empty()).then_some(Watched::Failure));
-        let state_of = |input: &Watched| {
+        model.inputs.extend((!model.failures.is_empty()).then_some(BuildInput::Failure));
+        let state_of = |input: &BuildInput| {
             let fingerprint = input.fingerprint(hashes)?;
             // A generator that writes among the sources touches them every time, and changes nothing.
             let as_before = || {
@@ -48,12 +48,12 @@ impl CachedBuildModel {
                     kept.inputs().any(|(old, state)| old == input && state.fingerprint == fingerprint)
                 })
             };
-            let is_settled = *input != Watched::Failure
+            let is_settled = *input != BuildInput::Failure
                 && (!input.touched_since(started)? || (fingerprint != Fingerprint::ABSENT && as_before()));
             Ok(State { fingerprint, is_settled })
         };
-        let states = capture.watched.par_iter().map(state_of).collect::<Result<_>>()?;
-        Ok(Self { capture, states })
+        let states = model.inputs.par_iter().map(state_of).collect::<Result<_>>()?;
+        Ok(Self { model, states })
     }
 
     pub(crate) fn load(options: &BuildOptions, jdk: &Jdk) -> Option<Self> {
@@ -65,7 +65,7 @@ impl CachedBuildModel {
     pub(crate) fn save(&self, options: &BuildOptions, jdk: &Jdk) -> Result<()> {
         let json = serde_json::to_string(self)
             .map_err(|error| Error::tool(format!("cannot keep the build's answer: {error}")))?;
-        let masked = Masked::new(&json, &options.build_args, &self.capture)?;
+        let masked = Masked::new(&json, &options.build_args, &self.model)?;
         Ok(write_cache(&Self::path(options), &(key(options, jdk), masked))?)
     }
 
@@ -78,19 +78,20 @@ impl CachedBuildModel {
     }
 
     /// An input that is no longer what the build tool saw.
-    pub(crate) fn stale_input<'a>(&'a self, hashes: &FileHashes) -> Result<Option<&'a Watched>> {
-        let stale =
-            |(input, state): (&'a Watched, &State)| match state.is_settled.then(|| input.fingerprint(hashes))
-            {
-                Some(Ok(now)) if now == state.fingerprint => None,
-                Some(Err(error)) => Some(Err(error)),
-                _ => Some(Ok(input)),
-            };
-        self.capture.watched.par_iter().zip(&self.states).find_map_first(stale).transpose()
+    pub(crate) fn stale_input<'a>(&'a self, hashes: &FileHashes) -> Result<Option<&'a BuildInput>> {
+        let stale = |(input, state): (&'a BuildInput, &State)| match state
+            .is_settled
+            .then(|| input.fingerprint(hashes))
+        {
+            Some(Ok(now)) if now == state.fingerprint => None,
+            Some(Err(error)) => Some(Err(error)),
+            _ => Some(Ok(input)),
+        };
+        self.model.inputs.par_iter().zip(&self.states).find_map_first(stale).transpose()
     }
 
-    fn inputs(&self) -> impl Iterator<Item = (&Watched, &State)> {
-        self.capture.watched.iter().zip(&self.states)
+    fn inputs(&self) -> impl Iterator<Item = (&BuildInput, &State)> {
+        self.model.inputs.iter().zip(&self.states)
     }
 }
 

@@ -18,7 +18,7 @@ pub(crate) struct Channel(tempfile::TempDir);
 /// How the build tool ended.
 pub(crate) struct Reply {
     pub(crate) succeeded: bool,
-    /// One JSON record a line.
+    /// One JSON message a line.
     pub(crate) answer: String,
     /// What the tool printed.
     pub(crate) log: String,
@@ -71,8 +71,8 @@ impl Channel {
         })
     }
 
-    /// The whole records after the first `read` bytes of the answer, which then moves past them.
-    pub(crate) fn new_records<T: DeserializeOwned>(&self, read: &mut u64) -> Result<Vec<T>> {
+    /// The whole messages after the first `read` bytes of the answer, which then moves past them.
+    pub(crate) fn new_messages<T: DeserializeOwned>(&self, read: &mut u64) -> Result<Vec<T>> {
         let Ok(mut file) = std::fs::File::open(self.dir().join(ANSWER)) else { return Ok(Vec::new()) };
         let mut bytes = Vec::new();
         file.seek(SeekFrom::Start(*read))?;
@@ -89,7 +89,7 @@ pub(crate) fn parse<T: DeserializeOwned>(lines: &str) -> Result<Vec<T>> {
 }
 
 impl Reply {
-    pub(crate) fn records<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
+    pub(crate) fn messages<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
         parse(&self.answer)
     }
 

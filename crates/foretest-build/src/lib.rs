@@ -1,25 +1,25 @@
 //! Asking Maven or Gradle how a project is built and tested, and compiling it.
 //!
-//! The build tool is asked once. Its answer, a [`Capture`], is kept until one of its inputs changes,
+//! The build tool is asked once. Its answer, a [`BuildModel`], is kept until one of its inputs changes,
 //! and in between edits are compiled directly into foretest's own folders.
 //!
 //! It must not know how foretest's own test JVMs run tests, or what is stored about them. Only what
 //! `foretest-jvm` re-exports stays compatible; the rest is internal to foretest.
 
+mod build_input;
 mod cached_model;
-mod capture;
 mod channel;
 mod compile;
 mod fetch;
 mod file_set;
 mod gradle;
 mod inside;
-mod launches;
 mod maven;
+mod model;
 mod root;
 mod secrets;
+mod suite;
 mod tool;
-mod watched;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -28,13 +28,13 @@ use foretest_core::{Cancel, Event, Fingerprint, Result};
 use rayon::prelude::*;
 
 use cached_model::CachedBuildModel;
-use capture::Capture;
 use compile::{Compiled, Compiler};
 use foretest_java::{Build, Jdk, Launch};
 use foretest_sys::create_private_dir;
 use foretest_sys::{FileHashes, read_cache, write_cache};
 pub use inside::{InsideRun, Onlooker, Traces};
 pub use maven::count_maven_suites;
+use model::BuildModel;
 pub use root::find_root;
 use tool::Tool;
 
@@ -45,7 +45,7 @@ pub struct BuildOptions {
     pub root: PathBuf,
     /// A private folder, one for each working tree. The caller holds its lock.
     pub work_dir: PathBuf,
-    /// A folder that names the project: builders with the same one lend each other a warm compiler.
+    /// A folder that names the project: builders with the same one share a warm compiler.
     pub shared_dir: PathBuf,
     /// Arguments for the build tool.
     pub build_args: Vec<String>,
@@ -106,7 +106,7 @@ pub struct Builder {
 }
 
 impl Builder {
-    /// Checks that there is a JDK, and reads the kept capture. It starts nothing.
+    /// Checks that there is a JDK, and reads the kept model. It starts nothing.
     pub fn new(mut options: BuildOptions) -> Result<Self> {
         create_private_dir(&options.work_dir)?;
         options.root = dunce::canonicalize(&options.root)?;
@@ -124,7 +124,7 @@ impl Builder {
         })
     }
 
-    /// Lets the compiler's JVM outlive a build, and other builders borrow it.
+    /// Lets the compiler's JVM outlive a build, and other builders use it.
     pub fn keep_warm(&mut self) {
         self.compiler.keep_warm();
     }
@@ -133,7 +133,7 @@ impl Builder {
     ///
     /// They have no `test_classes` yet, and a build that asks the build tool again may replace them.
     pub fn last_launches(&self) -> Vec<Launch> {
-        let suites = self.kept.iter().flat_map(|kept| &kept.capture.suites);
+        let suites = self.kept.iter().flat_map(|kept| &kept.model.suites);
         suites.filter(|suite| suite.can_start_early()).map(|suite| suite.launch(&self.options)).collect()
     }
 
@@ -152,15 +152,15 @@ impl Builder {
             if must_ask {
                 self.capture_again(reason.take(), cancel, emit)?;
             }
-            let Some(CachedBuildModel { capture, .. }) = &self.kept else { continue };
-            let compiled = self.compiler.update(&capture.units, &self.hashes, cancel, emit)?;
+            let Some(CachedBuildModel { model, .. }) = &self.kept else { continue };
+            let compiled = self.compiler.update(&model.units, &self.hashes, cancel, emit)?;
             self.hashes.save()?;
             if must_ask {
                 write_cache(&bases_file, &compiled.bases)?;
             }
             let bases: Vec<(PathBuf, u64)> = read_cache(&bases_file).unwrap_or_default();
             if must_ask || compiled.bases.iter().all(|basis| bases.contains(basis)) {
-                return self.describe(capture, compiled);
+                return self.describe(model, compiled);
             }
             (must_ask, reason) = (true, Some("it compiles against a signature that changed".into()));
         }
@@ -200,30 +200,30 @@ impl Builder {
         self.compiler.stop();
         emit(Event::step(format!("Asking {:?} how it builds and tests{reason}", self.tool())));
         let started = SystemTime::now();
-        let mut capture = self.tool().capture(&self.options, &self.jdk, cancel)?;
-        capture.finish(&self.options, &self.hashes)?;
-        if !capture.not_covered.is_empty() {
-            let names: Vec<_> = capture
+        let mut model = self.tool().capture(&self.options, &self.jdk, cancel)?;
+        model.finish(&self.options, &self.hashes)?;
+        if !model.not_covered.is_empty() {
+            let names: Vec<_> = model
                 .not_covered
                 .iter()
                 .map(|suite| {
                     format!("{} in {}", suite.execution, self.options.describe_module(&suite.module))
                 })
                 .collect();
-            capture
+            model
                 .notices
                 .push(format!("Not covered: {}. See integration_tests in pipeline.toml.", names.join(", ")));
         }
-        capture.notices.iter().for_each(|notice| emit(Event::notice(notice)));
-        let kept = CachedBuildModel::new(capture, started, previous.as_ref(), &self.hashes)?;
+        model.notices.iter().for_each(|notice| emit(Event::notice(notice)));
+        let kept = CachedBuildModel::new(model, started, previous.as_ref(), &self.hashes)?;
         kept.save(&self.options, &self.jdk)?;
         self.saved = self.hashes.hash(&CachedBuildModel::path(&self.options))?;
         self.kept = Some(kept);
         Ok(())
     }
 
-    fn describe(&self, capture: &Capture, compiled: Compiled) -> Result<Build> {
-        let launches = capture.suites.par_iter().map(|suite| {
+    fn describe(&self, model: &BuildModel, compiled: Compiled) -> Result<Build> {
+        let launches = model.suites.par_iter().map(|suite| {
             let mut launch = suite.launch(&self.options);
             if launch.outputs.iter().all(|output| !compiled.broken.contains(&output.path)) {
                 launch.test_classes = suite.test_classes(&self.hashes)?;
@@ -235,11 +235,11 @@ impl Builder {
         });
         let launches = launches.filter_map(Result::transpose).collect::<Result<_>>()?;
         Ok(Build {
-            modules: capture.modules.clone(),
+            modules: model.modules.clone(),
             launches,
-            failures: capture.failures.iter().cloned().chain(compiled.failures).collect(),
-            build_files: capture.build_files(&self.options),
-            not_covered: capture.not_covered.clone(),
+            failures: model.failures.iter().cloned().chain(compiled.failures).collect(),
+            build_files: model.build_files(&self.options),
+            not_covered: model.not_covered.clone(),
         })
     }
 }

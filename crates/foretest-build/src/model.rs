@@ -7,25 +7,25 @@ use foretest_core::{Error, Fingerprint, Fingerprinter, Result, SuiteKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use crate::build_input::BuildInput;
 use crate::compile::mirror;
 use crate::file_set::{FileSet, join};
-use crate::launches::Suite;
-use crate::watched::Watched;
+use crate::suite::Suite;
 use crate::{BuildOptions, remove, text};
 use foretest_java::{Jdk, Module};
 use foretest_sys::FileHashes;
 
 /// All that is needed to compile a project and launch its tests without its build tool.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Capture {
+pub(crate) struct BuildModel {
     pub(crate) modules: Vec<Module>,
     /// Upstream ones first.
     pub(crate) units: Vec<Unit>,
     pub(crate) suites: Vec<Suite>,
     pub(crate) not_covered: Vec<SuiteKey>,
     /// What the answer depends on.
-    pub(crate) watched: Vec<Watched>,
-    /// The user's settings files, whose values are kept out of the saved capture.
+    pub(crate) inputs: Vec<BuildInput>,
+    /// The user's settings files, whose values are kept out of the saved model.
     pub(crate) settings: Vec<PathBuf>,
     /// Folders that differ between machines, besides the project's own.
     pub(crate) local_folders: Vec<PathBuf>,
@@ -78,15 +78,15 @@ pub(crate) struct Resources {
     pub(crate) prefix: String,
 }
 
-impl Capture {
+impl BuildModel {
     /// Works out what follows from the tool's answer, whichever tool it was.
     pub(crate) fn finish(&mut self, options: &BuildOptions, hashes: &FileHashes) -> Result<()> {
         let outputs: FxHashMap<_, _> =
             self.units.iter().enumerate().map(|(i, unit)| (unit.output.clone(), i)).collect();
         for (index, unit) in self.units.iter_mut().enumerate() {
-            self.watched.extend(unit.drop_plain_copies(hashes)?.into_iter().map(Watched::File));
-            self.watched
-                .extend(unit.staged.iter().filter(|dir| dir.is_dir()).cloned().map(Watched::Presence));
+            self.inputs.extend(unit.drop_plain_copies(hashes)?.into_iter().map(BuildInput::File));
+            self.inputs
+                .extend(unit.staged.iter().filter(|dir| dir.is_dir()).cloned().map(BuildInput::Presence));
             unit.upstream.extend(
                 unit.compiled_against
                     .iter()
@@ -106,13 +106,13 @@ impl Capture {
                         .extend((upstream < index && !unit.upstream.contains(&upstream)).then_some(upstream));
                 } else if path.is_file() || (searched.contains(&path) && !path.starts_with(&options.work_dir))
                 {
-                    let input = Watched::Made(path);
+                    let input = BuildInput::Generated(path);
                     fingerprint.add_number(input.fingerprint(hashes)?.0);
-                    self.watched.push(input);
+                    self.inputs.push(input);
                 }
             }
             javac.fingerprint = fingerprint.finish();
-            self.watched.push(Watched::Made(release_file(&javac.java)));
+            self.inputs.push(BuildInput::Generated(release_file(&javac.java)));
         }
         let read_by_tool =
             self.units.iter().filter(|unit| unit.javac.is_none()).flat_map(|unit| &unit.upstream);
@@ -121,9 +121,9 @@ impl Capture {
             .flat_map(|javac| &javac.sources);
         let is_edited =
             |set: &&FileSet| !self.modules.iter().any(|module| set.dir.starts_with(&module.build_dir));
-        self.watched.extend(sources.filter(is_edited).cloned().map(Watched::Untouched));
+        self.inputs.extend(sources.filter(is_edited).cloned().map(BuildInput::Untouched));
         let mut logic = Fingerprinter::default();
-        for input in self.watched.iter().filter(|input| input.is_build_logic(&options.root)) {
+        for input in self.inputs.iter().filter(|input| input.is_build_logic(&options.root)) {
             logic.add_number(input.fingerprint(hashes)?.0);
         }
         for suite in &mut self.suites {
@@ -143,21 +143,23 @@ impl Capture {
                     .take(1)
                     .try_for_each(|tests| mirror::look_for_mention(setting.as_bytes(), &tests.dir))?;
             }
-            self.watched.extend(launch.jars.iter().map(|jar| Watched::Made(jar.path.clone())));
-            self.watched.push(Watched::Made(release_file(&launch.java)));
+            self.inputs.extend(launch.jars.iter().map(|jar| BuildInput::Generated(jar.path.clone())));
+            self.inputs.push(BuildInput::Generated(release_file(&launch.java)));
             // Such as an agent that the build copied to its own folder, and that a clean removes.
-            self.watched.extend(
-                paths_in(&launch.jvm_args).filter(|path| is_jar(path) && path.is_file()).map(Watched::Made),
+            self.inputs.extend(
+                paths_in(&launch.jvm_args)
+                    .filter(|path| is_jar(path) && path.is_file())
+                    .map(BuildInput::Generated),
             );
         }
         let mut seen = FxHashSet::default();
-        self.watched.retain(|input| seen.insert(input.clone()));
+        self.inputs.retain(|input| seen.insert(input.clone()));
         Ok(())
     }
 
     /// The files and folders whose change means asking again, leaving out those that tools make.
     pub(crate) fn build_files(&self, options: &BuildOptions) -> Vec<PathBuf> {
-        let edited = self.watched.iter().filter_map(Watched::edited_path);
+        let edited = self.inputs.iter().filter_map(BuildInput::edited_path);
         edited
             .filter(|path| !path.starts_with(&options.work_dir) && path.exists())
             .map(Path::to_owned)

@@ -7,8 +7,8 @@ use foretest_core::{Error, Fingerprint, Fingerprinter, Result};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::capture::Capture;
-use crate::watched::Watched;
+use crate::build_input::BuildInput;
+use crate::model::BuildModel;
 
 const SHORTEST_SECRET: usize = 4;
 const TELLING_NAMES: [&str; 7] =
@@ -26,16 +26,16 @@ pub(crate) struct Masked {
 }
 
 impl Masked {
-    pub(crate) fn new(json: &str, build_args: &[String], capture: &Capture) -> Result<Self> {
+    pub(crate) fn new(json: &str, build_args: &[String], model: &BuildModel) -> Result<Self> {
         let is_hidden = |label: &str| match label.strip_prefix("$") {
             Some(name) => {
                 TELLING_NAMES.iter().any(|word| name.to_uppercase().contains(word))
-                    || capture.watched.contains(&Watched::Environment(name.into()))
+                    || model.inputs.contains(&BuildInput::Environment(name.into()))
             }
             None => true,
         };
         let mut labels = BTreeMap::new();
-        for (label, value) in outside_values(build_args, &capture.settings) {
+        for (label, value) in outside_values(build_args, &model.settings) {
             let is_trivial = value.len() < SHORTEST_SECRET || ["true", "false"].contains(&value.as_str());
             if !is_trivial && is_hidden(&label) && json.contains(&value) {
                 labels.insert(value, label);
@@ -53,7 +53,7 @@ impl Masked {
         }
         Ok(Self {
             text,
-            settings: capture.settings.clone(),
+            settings: model.settings.clone(),
             fingerprint: Fingerprinter::default().add(json).finish(),
         })
     }
@@ -125,10 +125,10 @@ mod tests {
     fn values_from_arguments_and_settings_are_not_saved() {
         let settings = tempfile::Builder::new().suffix(".xml").tempfile().unwrap();
         fs_err::write(&settings, "<s><db.password>a&amp;b-c-d</db.password></s>").unwrap();
-        let capture = Capture { settings: vec![settings.path().into()], ..Capture::default() };
+        let model = BuildModel { settings: vec![settings.path().into()], ..BuildModel::default() };
         let args = ["-Dshort=hunter".to_owned(), "-Dlong=hunter\"2".to_owned()];
         let json = serde_json::to_string(&["x=hunter\"2;", "hunter", "a&b-c-d"]).unwrap();
-        let masked = || Masked::new(&json, &args, &capture).unwrap();
+        let masked = || Masked::new(&json, &args, &model).unwrap();
 
         assert!(!masked().text.contains("hunter") && !masked().text.contains("b-c-d"));
         assert_eq!(masked().reveal(&args), Some(json.clone()));

@@ -9,8 +9,8 @@ use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::capture::Unit;
 use crate::file_set::{FileSet, Patterns, join};
+use crate::model::Unit;
 use crate::{BuildOptions, text};
 use foretest_java::{Jar, Jdk, Launch, Output};
 use foretest_sys::{FileHashes, read_cache, write_cache};

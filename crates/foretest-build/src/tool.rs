@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use foretest_core::{Cancel, Fingerprinter, Result};
 
-use crate::capture::Capture;
 use crate::channel::Channel;
 use crate::inside::{Case, TestRun};
+use crate::model::BuildModel;
 use crate::{BuildOptions, gradle, maven, remove};
 use foretest_java::Jdk;
 
@@ -30,7 +30,7 @@ impl Tool {
         }
     }
 
-    pub(crate) fn capture(self, options: &BuildOptions, jdk: &Jdk, cancel: &Cancel) -> Result<Capture> {
+    pub(crate) fn capture(self, options: &BuildOptions, jdk: &Jdk, cancel: &Cancel) -> Result<BuildModel> {
         Channel::sweep(options)?;
         remove(&options.staging_dir())?;
         match self {

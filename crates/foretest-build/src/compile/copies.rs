@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use super::mirror;
 use super::state::remove_output;
-use crate::capture::Unit;
 use crate::file_set::{FileSet, join};
+use crate::model::Unit;
 use crate::remove;
 use foretest_sys::{FileHashes, read_cache, write_cache};
 

@@ -9,8 +9,8 @@ use foretest_core::Result;
 use regex::bytes::Regex;
 
 use super::state::remove_output;
-use crate::capture::Unit;
 use crate::file_set::{FileSet, join};
+use crate::model::Unit;
 use crate::remove;
 use foretest_sys::{FileHashes, read_cache, write_cache};
 

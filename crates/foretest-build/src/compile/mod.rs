@@ -2,13 +2,13 @@
 
 mod api;
 mod copies;
-mod loan;
 pub(crate) mod mirror;
+mod remote;
 mod rounds;
+mod scan;
 mod service;
 mod services;
 mod state;
-mod survey;
 mod unit;
 
 use std::path::PathBuf;
@@ -18,10 +18,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::BuildOptions;
-use crate::capture::Unit;
+use crate::model::Unit;
 use foretest_sys::FileHashes;
+use scan::FolderScan;
 use services::Services;
-use survey::Survey;
 use unit::{Update, Updated};
 
 /// Keeps class folders in step with their sources.
@@ -75,8 +75,8 @@ impl Compiler {
     ) -> Result<Compiled> {
         let mut compiled = Compiled::default();
         let mut updated: Vec<Option<Updated>> = Vec::new();
-        let surveys: Vec<_> = units.par_iter().map(|unit| Survey::of(unit, hashes)).collect();
-        for (unit, survey) in units.iter().zip(surveys) {
+        let scans: Vec<_> = units.par_iter().map(|unit| FolderScan::of(unit, hashes)).collect();
+        for (unit, scan) in units.iter().zip(scans) {
             cancel.check()?;
             let upstream: Option<Vec<_>> =
                 unit.upstream.iter().map(|&index| updated[index].as_ref()).collect();
@@ -88,7 +88,7 @@ impl Compiler {
             }
             let services = &mut self.services;
             let result = upstream.map(|upstream| {
-                Update { unit, upstream, options: &self.options, hashes, services, cancel, emit }.run(survey?)
+                Update { unit, upstream, options: &self.options, hashes, services, cancel, emit }.run(scan?)
             });
             let result = match result.transpose() {
                 Err(error) if error.kind == ErrorKind::Build => {

@@ -1,6 +1,6 @@
-//! Lending a warm compiler to other runs of the project, such as a hook's in its private checkout.
+//! A remote compiler: a watcher serves its warm compiler to other runs of the project, such as a hook's.
 //!
-//! The lender's JVM works in another folder, so a loan is only for plain compiles, with no processor.
+//! The server's JVM works in another folder, so it takes only plain compiles, with no processor.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -16,21 +16,21 @@ use foretest_sys::{Connection, Listener, private_temp_dir};
 
 const TOPIC: &str = "compiler";
 /// Goes before the options, and has `Compilations.java` decline a compile with processors.
-const LENT: &str = "--lent";
-/// The lender's own next compile waits for a loan, so a loan has to be short.
+const REMOTE: &str = "--remote";
+/// The server's own next compile waits for a client's, so that has to be short.
 const MOST_SOURCES: usize = 50;
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 #[derive(Serialize, Deserialize)]
 struct Request {
-    /// The kind of JVM that the borrower would start.
+    /// The kind of JVM that the client would start.
     kind: Fingerprint,
     options: Vec<String>,
     sources: BTreeSet<PathBuf>,
 }
 
-/// Lends the idle JVMs, for as long as the listener lives.
-pub(super) fn lend(build: &BuildOptions, idle: Idle) -> Option<Listener> {
+/// Serves the idle JVMs, for as long as the listener lives.
+pub(super) fn serve(build: &BuildOptions, idle: Idle) -> Option<Listener> {
     Listener::open(TOPIC, &build.shared_dir, move |mut line, closed| {
         let Some(request) = line.receive::<Request>(|| closed.is_requested()) else { return };
         let Ok(mut idle) = idle.try_lock() else { return };
@@ -44,8 +44,8 @@ pub(super) fn lend(build: &BuildOptions, idle: Idle) -> Option<Listener> {
     })
 }
 
-/// Has a lender compile, if there is one that can.
-pub(super) fn borrow(
+/// Has a server compile, if there is one that can.
+pub(super) fn compile(
     build: &BuildOptions,
     kind: Fingerprint,
     options: &[String],
@@ -55,16 +55,16 @@ pub(super) fn borrow(
     let destination = plain_destination(options).filter(|_| sources.len() <= MOST_SOURCES);
     let Some(destination) = destination else { return Ok(None) };
     let Some(mut line) = Connection::to(TOPIC, &build.shared_dir) else { return Ok(None) };
-    // A lender goes on writing after its borrower is killed, which must not touch the next run's classes.
-    let scratches = build.work_dir.join("lent");
+    // A server goes on writing after its client is killed, which must not touch the next run's classes.
+    let scratches = build.work_dir.join("remote");
     remove(&scratches).ok();
     let scratch = private_temp_dir(&scratches, "classes-")?;
-    let mut lent = options.to_vec();
-    lent[destination] = text(scratch.path());
-    lent.insert(0, LENT.into());
+    let mut remote_options = options.to_vec();
+    remote_options[destination] = text(scratch.path());
+    remote_options.insert(0, REMOTE.into());
 
     let asked = std::time::Instant::now();
-    let sent = line.send(&Request { kind, options: lent, sources: sources.clone() }).ok();
+    let sent = line.send(&Request { kind, options: remote_options, sources: sources.clone() }).ok();
     let answer = sent.and_then(|()| line.receive(|| cancel.is_requested() || asked.elapsed() > LONGEST_WAIT));
     cancel.check()?;
     let Some(mut answer): Option<Answer> = answer else { return Ok(None) };
@@ -122,7 +122,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_options_that_mean_the_same_in_any_folder_are_lent() {
+    fn only_options_that_mean_the_same_in_any_folder_are_sent() {
         let destination =
             |options: &str| plain_destination(&options.split(' ').map(String::from).collect::<Vec<_>>());
         let plain = "-cp /a:/b.jar: -d /a --release 17 -g -Xlint:all -sourcepath /none";

@@ -11,10 +11,10 @@ use rayon::prelude::*;
 use super::api::{self, Api, Exposed, Name};
 use super::mirror;
 use super::service::Answer;
-use super::state::{Made, State, remove_output};
+use super::state::{Products, State, remove_output};
 use super::unit::{Inputs, Update};
-use crate::capture::Javac;
 use crate::file_set::join;
+use crate::model::Javac;
 use crate::{path_list, remove, text};
 use foretest_sys::{read_cache, relative_name, write_cache};
 
@@ -36,7 +36,7 @@ impl Update<'_> {
         let known = state.sources.keys().chain(&state.origins).chain(inputs.sources.keys());
         let mut stale: BTreeSet<_> = known
             .filter(|path| {
-                state.sources.get(*path).map(|made| &made.fingerprint) != inputs.sources.get(*path)
+                state.sources.get(*path).map(|products| &products.fingerprint) != inputs.sources.get(*path)
                     || !inputs.sources.contains_key(*path)
             })
             .cloned()
@@ -46,9 +46,13 @@ impl Update<'_> {
         for round in 0.. {
             if (round > 0 && !retries) || (stale.is_empty() && !regenerate) {
                 let api = self.api(&state);
-                let is_affected = |made: &Made| api.seen_through(&made.mentions) != made.seen;
+                let is_affected = |products: &Products| api.seen_through(&products.mentions) != products.seen;
                 stale.extend(
-                    state.sources.iter().filter(|(_, made)| is_affected(made)).map(|(path, _)| path.clone()),
+                    state
+                        .sources
+                        .iter()
+                        .filter(|(_, products)| is_affected(products))
+                        .map(|(path, _)| path.clone()),
                 );
                 regenerate |= is_affected(&state.generated);
             }
@@ -60,7 +64,7 @@ impl Update<'_> {
             }
             regenerate |= stale.iter().any(|path| state.origins.contains(path))
                 || inputs.sources.keys().all(|path| stale.contains(path));
-            let mut outdated: Vec<Made> = Vec::new();
+            let mut outdated: Vec<Products> = Vec::new();
             if regenerate {
                 stale.extend(state.origins.iter().cloned());
                 outdated.push(std::mem::take(&mut state.generated));
@@ -68,7 +72,10 @@ impl Update<'_> {
             outdated.extend(stale.iter().filter_map(|path| state.sources.remove(path)));
             // Saved first, so that after a kill nothing that javac was writing is trusted.
             write_cache(&state_file, &state)?;
-            outdated.iter().flat_map(|made| &made.files).try_for_each(|file| remove_output(output, file))?;
+            outdated
+                .iter()
+                .flat_map(|products| &products.files)
+                .try_for_each(|file| remove_output(output, file))?;
             stale.retain(|path| inputs.sources.contains_key(path));
             let is_everything = state.sources.is_empty();
             let new_origins = match self.compile_round(inputs, &stale, regenerate, &mut state) {
@@ -161,33 +168,39 @@ impl Update<'_> {
         // Processors also ask for an output in order to read it.
         let is_mere_read = |name: &String| inputs.copies.is_unchanged(name, output, self.hashes);
         files.entry(None).or_default().retain(|name| {
-            !is_mere_read(name) && !state.sources.values().any(|made| made.files.contains(name))
+            !is_mere_read(name) && !state.sources.values().any(|products| products.files.contains(name))
         });
         let described =
             files.into_par_iter().map(|(source, files)| Ok((source, describe(source, files, output)?)));
         let mut generated = false;
-        for (source, made) in described.collect::<Result<Vec<_>>>()? {
+        for (source, products) in described.collect::<Result<Vec<_>>>()? {
             if let Some(path) = source {
-                state.sources.insert(path.clone(), Made { fingerprint: inputs.sources[path], ..made });
+                state
+                    .sources
+                    .insert(path.clone(), Products { fingerprint: inputs.sources[path], ..products });
             } else {
-                generated = !made.files.is_empty() && !answer.origins.is_empty();
-                state.generated.absorb(made);
+                generated = !products.files.is_empty() && !answer.origins.is_empty();
+                state.generated.absorb(products);
             }
         }
         if generated {
-            let is_origin = |made: &Made| {
+            let is_origin = |products: &Products| {
                 answer.origins.iter().any(|class| {
-                    class == "*" || made.files.contains(&format!("{}.class", class.replace('.', "/")))
+                    class == "*" || products.files.contains(&format!("{}.class", class.replace('.', "/")))
                 })
             };
             state.origins.extend(
-                state.sources.iter().filter(|(_, made)| is_origin(made)).map(|(path, _)| path.clone()),
+                state
+                    .sources
+                    .iter()
+                    .filter(|(_, products)| is_origin(products))
+                    .map(|(path, _)| path.clone()),
             );
         }
         let api = self.api(state);
         let compiled =
-            state.sources.iter_mut().filter(|(path, _)| paths.contains(*path)).map(|(_, made)| made);
-        compiled.for_each(|made| made.seen = api.seen_through(&made.mentions));
+            state.sources.iter_mut().filter(|(path, _)| paths.contains(*path)).map(|(_, products)| products);
+        compiled.for_each(|products| products.seen = api.seen_through(&products.mentions));
         if std::mem::take(&mut state.generated.is_fresh) {
             state.generated.seen = api.seen_through(&state.generated.mentions);
         }
@@ -199,18 +212,18 @@ impl Update<'_> {
     }
 }
 
-fn describe(source: Option<&PathBuf>, files: Vec<String>, output: &Path) -> Result<Made> {
+fn describe(source: Option<&PathBuf>, files: Vec<String>, output: &Path) -> Result<Products> {
     let text = source.and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
     mirror::look_for_mention(&text, output)?;
-    let mut made = Made { mentions: api::names_in(&text), ..Made::default() };
+    let mut products = Products { mentions: api::names_in(&text), ..Products::default() };
     for file in files.iter().filter(|file| file.ends_with(".class")) {
         let class = summarise(&fs_err::read(join(output, file))?)?;
-        made.mentions.extend(class.referenced_classes().map(Name::of_class));
-        made.exposed.extend(Exposed::of(&class));
+        products.mentions.extend(class.referenced_classes().map(Name::of_class));
+        products.exposed.extend(Exposed::of(&class));
     }
-    made.mentions.sort_unstable();
-    made.mentions.dedup();
-    Ok(Made { files, ..made })
+    products.mentions.sort_unstable();
+    products.mentions.dedup();
+    Ok(Products { files, ..products })
 }
 
 /// The build's options, with foretest's folders.

@@ -8,19 +8,19 @@ use rayon::prelude::*;
 
 use super::copies::Copies;
 use super::state::class_listing;
-use crate::capture::Unit;
 use crate::file_set::{FileSet, join};
+use crate::model::Unit;
 use foretest_sys::FILES_A_TASK;
 use foretest_sys::FileHashes;
 
-pub(super) struct Survey {
+pub(super) struct FolderScan {
     pub(super) sources: BTreeMap<PathBuf, Fingerprint>,
     pub(super) copies: Copies,
     /// The names of its class files.
     pub(super) listing: Fingerprint,
 }
 
-impl Survey {
+impl FolderScan {
     pub(super) fn of(unit: &Unit, hashes: &FileHashes) -> Result<Self> {
         Ok(Self {
             sources: sources_in(unit.javac.as_ref().map_or(&[], |javac| &javac.sources), hashes)?,

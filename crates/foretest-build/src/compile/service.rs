@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use foretest_core::{Cancel, Error, Fingerprint, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::capture::Javac;
+use crate::model::Javac;
 use crate::{BuildOptions, remove, text};
 use foretest_java::Jdk;
 use foretest_java::{JavaPart, java_files};
@@ -42,7 +42,7 @@ pub(super) struct Answer {
     pub(super) outputs: Vec<(PathBuf, PathBuf)>,
     /// The top-level classes that processors generated from, or `*`.
     pub(super) origins: Vec<String>,
-    /// Whether a lent compiler did nothing, because there are processors.
+    /// Whether a remote compiler did nothing, because there are processors.
     pub(super) is_declined: bool,
 }
 

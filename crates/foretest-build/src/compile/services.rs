@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use foretest_core::{Cancel, Fingerprint, Result};
 
-use super::loan;
+use super::remote;
 use super::rounds::command_line;
 use super::service::{Answer, Service};
-use crate::capture::{Javac, Unit};
+use crate::model::{Javac, Unit};
 use crate::{BuildOptions, text};
 use foretest_sys::Listener;
 
@@ -21,25 +21,25 @@ const WARM_UP_SOURCES: usize = 10;
 /// An edit waits for the warm-up, so that takes no large source.
 const WARM_UP_BYTES: u64 = 40_000;
 
-/// Whoever compiles holds the lock, which keeps loans and the owner's work apart.
+/// Whoever compiles holds the lock, which keeps clients' and the owner's work apart.
 pub(super) type Idle = Arc<Mutex<Vec<Service>>>;
 
 pub(super) struct Services {
     options: BuildOptions,
     idle: Idle,
     stay_warm: bool,
-    lender: Option<Listener>,
+    server: Option<Listener>,
 }
 
 impl Services {
     pub(super) fn new(options: &BuildOptions) -> Self {
-        Self { options: options.clone(), idle: Idle::default(), stay_warm: false, lender: None }
+        Self { options: options.clone(), idle: Idle::default(), stay_warm: false, server: None }
     }
 
-    /// Lets the JVMs outlive a build, and other runs of the project borrow them.
+    /// Lets the JVMs outlive a build, and other runs of the project use them.
     pub(super) fn keep_warm(&mut self) {
         if !std::mem::replace(&mut self.stay_warm, true) {
-            self.lender = loan::lend(&self.options, Arc::clone(&self.idle));
+            self.server = remote::serve(&self.options, Arc::clone(&self.idle));
         }
     }
 
@@ -53,7 +53,7 @@ impl Services {
         let (kind, mut idle) = (Service::kind_for(javac)?, self.idle());
         if !self.stay_warm
             && idle.is_empty()
-            && let Some(answer) = loan::borrow(&self.options, kind, options, sources, cancel)?
+            && let Some(answer) = remote::compile(&self.options, kind, options, sources, cancel)?
         {
             return Ok(answer);
         }
@@ -116,8 +116,8 @@ impl Services {
 
 impl Drop for Services {
     fn drop(&mut self) {
-        // This ends a loan, whose thread would otherwise keep the JVMs.
-        self.lender = None;
+        // This ends a client's compile, whose thread would otherwise keep the JVMs.
+        self.server = None;
         self.stop();
     }
 }

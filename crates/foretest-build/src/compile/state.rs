@@ -27,16 +27,16 @@ pub(super) struct Stamp {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct State {
     pub(super) setup: Fingerprint,
-    pub(super) sources: BTreeMap<PathBuf, Made>,
+    pub(super) sources: BTreeMap<PathBuf, Products>,
     /// All that annotation processors made, which is only ever replaced as a whole.
-    pub(super) generated: Made,
+    pub(super) generated: Products,
     /// The sources that they made it from.
     pub(super) origins: FxHashSet<PathBuf>,
 }
 
 /// The result of compiling one source.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Made {
+pub(super) struct Products {
     /// Of the source.
     pub(super) fingerprint: Fingerprint,
     /// Names in the class folder.
@@ -50,7 +50,7 @@ pub(super) struct Made {
     pub(super) is_fresh: bool,
 }
 
-impl Made {
+impl Products {
     pub(super) fn absorb(&mut self, more: Self) {
         self.is_fresh = !more.files.is_empty();
         self.files.extend(more.files);
@@ -62,23 +62,23 @@ impl Made {
 }
 
 impl State {
-    pub(super) fn all_made(&self) -> impl Iterator<Item = &Made> {
+    pub(super) fn all_products(&self) -> impl Iterator<Item = &Products> {
         self.sources.values().chain([&self.generated])
     }
 
     pub(super) fn exposed(&self) -> impl Iterator<Item = &Exposed> {
-        self.all_made().flat_map(|made| &made.exposed)
+        self.all_products().flat_map(|products| &products.exposed)
     }
 
     /// Makes the folder agree with this state, after a kill or a stranger's hand.
     pub(super) fn reconcile(&mut self, output: &Path, is_copy: impl Fn(&str) -> bool) -> Result<()> {
         let present: FxHashSet<_> = FileSet::all_of(output).names()?.into_iter().collect();
-        let is_whole = |made: &Made| made.files.iter().all(|file| present.contains(file));
-        self.sources.retain(|_, made| is_whole(made));
+        let is_whole = |products: &Products| products.files.iter().all(|file| present.contains(file));
+        self.sources.retain(|_, products| is_whole(products));
         if !is_whole(&self.generated) {
-            self.generated = Made::default();
+            self.generated = Products::default();
         }
-        let owned: FxHashSet<_> = self.all_made().flat_map(|made| &made.files).collect();
+        let owned: FxHashSet<_> = self.all_products().flat_map(|products| &products.files).collect();
         let strays = present.iter().filter(|file| !owned.contains(file) && !is_copy(file));
         strays.into_iter().try_for_each(|file| remove_output(output, file))
     }

@@ -9,11 +9,11 @@ use foretest_core::{Cancel, Event, Fingerprint, Fingerprinter, Result};
 
 use super::api::{self, Exposed};
 use super::copies::Copies;
+use super::scan::{FolderScan, sources_in};
 use super::services::Services;
 use super::state::{Stamp, class_listing};
-use super::survey::{Survey, sources_in};
-use crate::capture::{Javac, Unit};
 use crate::file_set::FileSet;
+use crate::model::{Javac, Unit};
 use crate::{BuildOptions, remove, text};
 use foretest_sys::{FileHashes, read_cache, write_cache};
 
@@ -59,9 +59,9 @@ pub(super) struct Inputs<'a> {
 }
 
 impl Update<'_> {
-    pub(super) fn run(mut self, survey: Survey) -> Result<Updated> {
+    pub(super) fn run(mut self, scan: FolderScan) -> Result<Updated> {
         let output = &self.unit.output;
-        let Survey { sources, copies, listing } = survey;
+        let FolderScan { sources, copies, listing } = scan;
         let no_javac = Javac::default();
         let javac = self.unit.javac.as_ref().unwrap_or(&no_javac);
         let inputs = Inputs { javac, sources, copies: &copies };
@@ -93,10 +93,9 @@ impl Update<'_> {
             let state = self.compile(&inputs, setup, is_intact)?;
             let exposed: Vec<_> = state.exposed().cloned().collect();
             write_cache(&output.with_extension("api"), &exposed)?;
-            let is_current = inputs
-                .sources
-                .iter()
-                .all(|(path, now)| state.sources.get(path).is_some_and(|made| made.fingerprint == *now));
+            let is_current = inputs.sources.iter().all(|(path, now)| {
+                state.sources.get(path).is_some_and(|products| products.fingerprint == *now)
+            });
             stamp = Stamp {
                 inputs: if is_current { stamped(&state.generated.files) } else { Fingerprint::ABSENT },
                 listing: class_listing(output)?,

@@ -1,4 +1,4 @@
-//! The records that the init scripts write.
+//! The messages that the init scripts write.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -10,7 +10,7 @@ use foretest_java::Framework;
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Record {
+pub(super) enum Message {
     Hello {},
     /// `included` are the builds whose tests are not covered.
     Build {
@@ -20,9 +20,9 @@ pub(super) enum Record {
     },
     Project(Project),
     SourceSet(SourceSet),
-    Javac(JavacRecord),
+    Javac(JavacMessage),
     /// A task that foretest does not know, and so lets run.
-    Foreign {
+    UnknownTask {
         dir: PathBuf,
         reads: Vec<PathBuf>,
         writes: Vec<PathBuf>,
@@ -85,7 +85,7 @@ pub(super) struct SourceSet {
 }
 
 #[derive(Debug, Deserialize)]
-pub(super) struct JavacRecord {
+pub(super) struct JavacMessage {
     pub(super) id: String,
     pub(super) args: Vec<String>,
     pub(super) class_path: Vec<PathBuf>,

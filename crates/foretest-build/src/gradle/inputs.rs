@@ -7,23 +7,23 @@ use regex::bytes::Regex;
 
 use super::answer::{Project, SourceSet};
 use crate::BuildOptions;
-use crate::capture::Capture;
+use crate::build_input::{BuildInput, edited_files, named_variables};
 use crate::file_set::FileSet;
-use crate::watched::{Watched, edited_files, named_variables};
+use crate::model::BuildModel;
 
 const SCRIPTS: [&str; 2] = ["*.gradle", "*.gradle.kts"];
 const SETTINGS: [&str; 3] = ["gradle.properties", "*.lockfile", "*.versions.toml"];
 
 /// The user's settings, and the builds that this one includes.
-pub(super) fn watch_build(root: &Path, user_home: &Path, included: &[PathBuf], capture: &mut Capture) {
+pub(super) fn watch_build(root: &Path, user_home: &Path, included: &[PathBuf], model: &mut BuildModel) {
     let properties = user_home.join("gradle.properties");
-    capture.watched.extend([
-        Watched::File(properties.clone()),
-        Watched::Logic(build_files(user_home)),
-        Watched::Files(edited_files(&user_home.join("init.d"))),
+    model.inputs.extend([
+        BuildInput::File(properties.clone()),
+        BuildInput::Logic(build_files(user_home)),
+        BuildInput::Files(edited_files(&user_home.join("init.d"))),
     ]);
-    capture.settings.push(properties);
-    capture.local_folders = [user_home.to_owned()].into_iter().chain(dirs::home_dir()).collect();
+    model.settings.push(properties);
+    model.local_folders = [user_home.to_owned()].into_iter().chain(dirs::home_dir()).collect();
     let own = ["buildSrc", "gradle"].map(|name| root.join(name));
     for dir in included.iter().chain(&own).filter(|dir| !root.starts_with(dir)) {
         let mut files = edited_files(dir);
@@ -38,7 +38,7 @@ pub(super) fn watch_build(root: &Path, user_home: &Path, included: &[PathBuf], c
             "out/**",
         ];
         files.excludes.extend(outputs.map(String::from));
-        capture.watched.push(Watched::Logic(files));
+        model.inputs.push(BuildInput::Logic(files));
     }
 }
 
@@ -46,18 +46,18 @@ pub(super) fn watch_build(root: &Path, user_home: &Path, included: &[PathBuf], c
 pub(super) fn watch_scripts(
     projects: &[Project],
     options: &BuildOptions,
-    capture: &mut Capture,
+    model: &mut BuildModel,
 ) -> Result<()> {
     let mut scripts = Vec::new();
     for dir in projects.iter().map(|project| &project.dir).chain([&options.root]) {
         let files = build_files(dir);
         scripts.extend(files.paths()?);
-        capture.watched.push(Watched::Logic(files));
+        model.inputs.push(BuildInput::Logic(files));
     }
     scripts.extend(projects.iter().map(|project| project.script.clone()));
-    capture.watched.extend(scripts.iter().cloned().map(Watched::File));
-    for input in &capture.watched {
-        if let Watched::Logic(set) = input
+    model.inputs.extend(scripts.iter().cloned().map(BuildInput::File));
+    for input in &model.inputs {
+        if let BuildInput::Logic(set) = input
             && set.includes.is_empty()
         {
             let includes =
@@ -86,11 +86,11 @@ pub(super) fn watch_scripts(
                 if name.contains(".gradle") && !scripts.contains(&path) {
                     scripts.push(path.clone());
                 }
-                capture.watched.push(Watched::File(path));
+                model.inputs.push(BuildInput::File(path));
             }
         }
     }
-    capture.watched.extend(named_variables(scripts));
+    model.inputs.extend(named_variables(scripts));
     Ok(())
 }
 
@@ -108,7 +108,7 @@ pub(super) fn watch_task(
     writes: &[PathBuf],
     projects: &[Project],
     sets: &[SourceSet],
-    watched: &mut Vec<Watched>,
+    inputs: &mut Vec<BuildInput>,
 ) {
     let is_made = |path: &Path| {
         projects.iter().any(|project| path.starts_with(&project.build_dir))
@@ -120,7 +120,7 @@ pub(super) fn watch_task(
     };
     for set in sets.iter().filter(|set| set.built_by_gradle.is_none()).filter(is_read) {
         let dirs = set.source_dirs.iter().chain(set.resources.iter().map(|files| &files.dir));
-        watched.extend(dirs.filter(|dir| !is_made(dir)).map(|dir| Watched::Files(edited_files(dir))));
+        inputs.extend(dirs.filter(|dir| !is_made(dir)).map(|dir| BuildInput::Files(edited_files(dir))));
     }
     let mut folders: Vec<&Path> = Vec::new();
     for file in reads.iter().filter(|file| !is_made(file)) {
@@ -128,20 +128,20 @@ pub(super) fn watch_task(
         let folder = if file.is_dir() { Some(file.as_path()) } else { file.parent() };
         match folder.filter(|folder| !projects.iter().any(|project| project.dir.starts_with(folder))) {
             Some(folder) => folders.push(folder),
-            None => watched.push(Watched::File(file.clone())),
+            None => inputs.push(BuildInput::File(file.clone())),
         }
     }
     folders.sort();
     folders.dedup_by(|inner, outer| inner.starts_with(outer));
-    watched.extend(folders.into_iter().map(|folder| Watched::Files(edited_files(folder))));
+    inputs.extend(folders.into_iter().map(|folder| BuildInput::Files(edited_files(folder))));
     let is_staged = |path: &&PathBuf| {
         sets.iter().any(|set| set.class_dirs.contains(path) || set.other_dirs.contains(path))
     };
     if !writes.iter().any(|path| is_staged(&path)) {
-        watched.extend(writes.iter().cloned().map(Watched::Presence));
+        inputs.extend(writes.iter().cloned().map(BuildInput::Presence));
     }
     let sets = || sets.iter().filter(|set| set.dir == dir);
     let sources: Vec<_> = sets().flat_map(|set| &set.source_dirs).cloned().collect();
     let resources: Vec<_> = sets().flat_map(|set| &set.resources).map(|files| files.dir.clone()).collect();
-    watched.push(Watched::other_sources(dir, &sources, &resources));
+    inputs.push(BuildInput::other_sources(dir, &sources, &resources));
 }

@@ -11,11 +11,11 @@ use std::path::PathBuf;
 use foretest_core::event::Status;
 use foretest_core::{Cancel, Error, Fingerprint, Fingerprinter, Result, SuiteKey};
 
-use crate::capture::Capture;
 use crate::channel::{Channel, Reply};
 use crate::inside::{Case, TestRun};
+use crate::model::BuildModel;
 use crate::{BuildOptions, text};
-use answer::Record;
+use answer::Message;
 use foretest_sys::cache_dir;
 
 const COMMON: &str = include_str!("../../java/gradle/common.gradle");
@@ -39,17 +39,17 @@ pub(crate) fn identify(options: &BuildOptions, key: &mut Fingerprinter) {
     key.add(format!("{variables:?}"));
 }
 
-pub(crate) fn capture(options: &BuildOptions, cancel: &Cancel) -> Result<Capture> {
+pub(crate) fn capture(options: &BuildOptions, cancel: &Cancel) -> Result<BuildModel> {
     let channel = Channel::open(options, &[options.integration_request()])?;
     let reply = channel.run(&command(options, CAPTURE)?, cancel, &mut || Ok(()))?;
-    let capture = projects::assemble(reply.records()?, &reply.log, options)?;
-    if !reply.succeeded && capture.failures.is_empty() {
+    let model = projects::assemble(reply.messages()?, &reply.log, options)?;
+    if !reply.succeeded && model.failures.is_empty() {
         return Err(failure("Gradle cannot read the project", &errors(&reply)));
     }
     if reply.answer.is_empty() {
         return Err(Error::tool(format!("Gradle did not run foretest's init script:\n{}", reply.tail())));
     }
-    Ok(capture)
+    Ok(model)
 }
 
 pub(crate) fn fetch(
@@ -63,8 +63,8 @@ pub(crate) fn fetch(
         &[("coordinates", coordinates.join("\n")), ("transitive", transitive.to_string())],
     )?;
     let reply = channel.run(&command(options, FETCH)?, cancel, &mut || Ok(()))?;
-    let files = reply.records()?.into_iter().filter_map(|record| match record {
-        Record::Fetched { file } => Some(file),
+    let files = reply.messages()?.into_iter().filter_map(|message| match message {
+        Message::Fetched { file } => Some(file),
         _ => None,
     });
     let files: Vec<_> = files.collect();
@@ -84,8 +84,8 @@ pub(crate) fn run_tests(
     let channel = Channel::open(options, &run.request(options))?;
     let mut read = 0;
     let reply = channel.run(&command(options, RUN)?, cancel, &mut || {
-        for record in channel.new_records(&mut read)? {
-            let Record::Result { dir, execution, class, names, status, seconds, trace } = record else {
+        for message in channel.new_messages(&mut read)? {
+            let Message::Result { dir, execution, class, names, status, seconds, trace } = message else {
                 continue;
             };
             let status = match status.as_str() {

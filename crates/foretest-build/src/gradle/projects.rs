@@ -1,4 +1,4 @@
-//! From the init script's records to a [`Capture`].
+//! From the init script's messages to a [`BuildModel`].
 
 use std::collections::BTreeMap;
 use std::env::consts::EXE_SUFFIX;
@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use foretest_core::{Result, SuiteKey};
 use rustc_hash::FxHashSet;
 
-use super::answer::{JavacRecord, Project, Record, SourceSet};
+use super::answer::{JavacMessage, Message, Project, SourceSet};
 use super::{failure, inputs, test_task};
-use crate::capture::{Capture, Javac, Resources, Unit};
+use crate::build_input::{BuildInput, edited_files};
 use crate::file_set::{FileSet, join};
-use crate::watched::{Watched, edited_files};
+use crate::model::{BuildModel, Javac, Resources, Unit};
 use crate::{BuildOptions, path_list, text};
 use foretest_java::{Jdk, Module};
 
@@ -56,23 +56,23 @@ impl Folders {
     }
 }
 
-pub(super) fn assemble(records: Vec<Record>, log: &str, options: &BuildOptions) -> Result<Capture> {
-    let mut capture = Capture::default();
+pub(super) fn assemble(messages: Vec<Message>, log: &str, options: &BuildOptions) -> Result<BuildModel> {
+    let mut model = BuildModel::default();
     let (mut projects, mut sets, mut tasks, mut finished) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let mut javacs = BTreeMap::new();
-    for record in records {
-        match record {
-            Record::Build { dir, user_home, included } => {
-                inputs::watch_build(&dir, &user_home, &included, &mut capture)
+    for message in messages {
+        match message {
+            Message::Build { dir, user_home, included } => {
+                inputs::watch_build(&dir, &user_home, &included, &mut model)
             }
-            Record::Project(project) => projects.push(project),
-            Record::SourceSet(set) => sets.push(set),
-            Record::Javac(javac) => drop(javacs.insert(javac.id.clone(), javac)),
-            Record::Foreign { dir, reads, writes } => {
-                inputs::watch_task(&dir, &reads, &writes, &projects, &sets, &mut capture.watched)
+            Message::Project(project) => projects.push(project),
+            Message::SourceSet(set) => sets.push(set),
+            Message::Javac(javac) => drop(javacs.insert(javac.id.clone(), javac)),
+            Message::UnknownTask { dir, reads, writes } => {
+                inputs::watch_task(&dir, &reads, &writes, &projects, &sets, &mut model.inputs)
             }
-            Record::Finished { id, class_path } => finished.push((id, class_path)),
-            Record::Failed { dir, task, message } => {
+            Message::Finished { id, class_path } => finished.push((id, class_path)),
+            Message::Failed { dir, task, message } => {
                 let printed = log
                     .split("> Task ")
                     .filter_map(|part| part.strip_prefix(&format!("{task} FAILED\n")))
@@ -80,12 +80,12 @@ pub(super) fn assemble(records: Vec<Record>, log: &str, options: &BuildOptions) 
                 let printed =
                     printed.and_then(|printed| printed.split("\nFAILURE: ").next()).unwrap_or_default();
                 let module = options.describe_module(&options.module_name(&dir));
-                capture.failures.push(failure(
+                model.failures.push(failure(
                     &format!("Gradle cannot build {module}"),
                     &options.shorten(&format!("{}\n{message}", printed.trim())),
                 ));
             }
-            Record::Suite(task) => tasks.push(*task),
+            Message::Suite(task) => tasks.push(*task),
             _ => {}
         }
     }
@@ -127,9 +127,9 @@ pub(super) fn assemble(records: Vec<Record>, log: &str, options: &BuildOptions) 
             ..Unit::default()
         };
         let is_made = |path: &Path| projects.iter().any(|project| path.starts_with(&project.build_dir));
-        fill(&mut unit, set, javacs.remove(&set.id), &folders, &is_made, &mut capture.watched)?;
-        capture.units.push(unit);
-        capture.notices.extend(set.built_by_gradle.as_ref().map(|task| {
+        fill(&mut unit, set, javacs.remove(&set.id), &folders, &is_made, &mut model.inputs)?;
+        model.units.push(unit);
+        model.notices.extend(set.built_by_gradle.as_ref().map(|task| {
             let module = options.describe_module(&options.module_name(&set.dir));
             format!("Gradle compiles the {} sources of {module} after each edit, because of {task}", set.name)
         }));
@@ -137,35 +137,35 @@ pub(super) fn assemble(records: Vec<Record>, log: &str, options: &BuildOptions) 
     for task in tasks {
         if task.has_own_actions {
             let module = options.describe_module(&options.module_name(&task.dir));
-            capture.notices.push(format!(
+            model.notices.push(format!(
                 "the task {} of {module} has doFirst or doLast actions, which do not run around a direct launch; \
                  set launch = \"build-tool\" if its tests need them",
                 task.execution
             ));
         }
-        capture.suites.push(test_task::suite(task, &folders, options)?);
+        model.suites.push(test_task::suite(task, &folders, options)?);
     }
     for project in &projects {
         let module = describe(project, &sets, options);
-        capture.not_covered.extend(
+        model.not_covered.extend(
             project
                 .uncovered
                 .iter()
                 .map(|task| SuiteKey { module: module.name.clone(), execution: task.clone() }),
         );
-        capture.modules.push(module);
+        model.modules.push(module);
     }
-    let first_unit = |module: &Module| capture.units.iter().position(|unit| unit.module == module.name);
-    capture.modules.sort_by_cached_key(first_unit);
-    capture.suites.sort_by_cached_key(|suite| {
+    let first_unit = |module: &Module| model.units.iter().position(|unit| unit.module == module.name);
+    model.modules.sort_by_cached_key(first_unit);
+    model.suites.sort_by_cached_key(|suite| {
         (
-            capture.modules.iter().position(|module| module.name == suite.launch.suite.module),
+            model.modules.iter().position(|module| module.name == suite.launch.suite.module),
             suite.launch.suite.execution != "test",
             suite.launch.suite.clone(),
         )
     });
-    inputs::watch_scripts(&projects, options, &mut capture)?;
-    Ok(capture)
+    inputs::watch_scripts(&projects, options, &mut model)?;
+    Ok(model)
 }
 
 fn describe(project: &Project, sets: &[SourceSet], options: &BuildOptions) -> Module {
@@ -188,22 +188,22 @@ fn describe(project: &Project, sets: &[SourceSet], options: &BuildOptions) -> Mo
 fn fill(
     unit: &mut Unit,
     set: &SourceSet,
-    javac: Option<JavacRecord>,
+    javac: Option<JavacMessage>,
     folders: &Folders,
     is_made: &dyn Fn(&Path) -> bool,
-    watched: &mut Vec<Watched>,
+    inputs: &mut Vec<BuildInput>,
 ) -> Result<()> {
     let watch_folder = |dir: &PathBuf| {
-        if is_made(dir) { Watched::Made(dir.clone()) } else { Watched::Files(edited_files(dir)) }
+        if is_made(dir) { BuildInput::Generated(dir.clone()) } else { BuildInput::Files(edited_files(dir)) }
     };
     let mut made_by_gradle = set.other_dirs.clone();
     if set.built_by_gradle.is_some() {
         made_by_gradle.extend(set.class_dirs.iter().cloned());
-        watched.extend(set.source_dirs.iter().filter(|dir| !is_made(dir)).map(watch_folder));
-    } else if let Some(record) = javac {
-        watched.extend(set.java.iter().map(|java| &java.dir).filter(|dir| is_made(dir)).map(watch_folder));
-        watched.extend(set.java.iter().map(|java| Watched::Presence(java.dir.join("module-info.java"))));
-        unit.javac = Some(direct_javac(record, set, folders, folders.modules.contains(&unit.output))?);
+        inputs.extend(set.source_dirs.iter().filter(|dir| !is_made(dir)).map(watch_folder));
+    } else if let Some(message) = javac {
+        inputs.extend(set.java.iter().map(|java| &java.dir).filter(|dir| is_made(dir)).map(watch_folder));
+        inputs.extend(set.java.iter().map(|java| BuildInput::Presence(java.dir.join("module-info.java"))));
+        unit.javac = Some(direct_javac(message, set, folders, folders.modules.contains(&unit.output))?);
     }
     for files in set.resources.iter().filter(|files| !is_made(&files.dir)) {
         let mut files = files.clone();
@@ -212,10 +212,10 @@ fn fill(
         if set.resources_are_plain {
             unit.resources.push(Resources { files, prefix: String::new() });
         } else {
-            watched.push(Watched::Files(files));
+            inputs.push(BuildInput::Files(files));
         }
     }
-    watched.extend(set.resource_files.iter().filter(|file| !is_made(file)).cloned().map(Watched::File));
+    inputs.extend(set.resource_files.iter().filter(|file| !is_made(file)).cloned().map(BuildInput::File));
     // Copied, so that a clean or a build beside foretest cannot take them away.
     for (dir, staged) in made_by_gradle.iter().rev().zip(unit.staged.iter().cycle()) {
         for name in FileSet::all_of(dir).names()? {
@@ -228,12 +228,12 @@ fn fill(
     Ok(())
 }
 
-fn direct_javac(record: JavacRecord, set: &SourceSet, folders: &Folders, is_module: bool) -> Result<Javac> {
-    let jdk = Jdk::of(&record.java_home.join("bin").join(format!("java{EXE_SUFFIX}")))?;
-    let mut args: Vec<_> = record.args.iter().map(|arg| folders.relocate_text(arg)).collect();
-    let on_module_path = |path: &PathBuf| is_module && record.infers_modules && folders.is_module(path);
+fn direct_javac(message: JavacMessage, set: &SourceSet, folders: &Folders, is_module: bool) -> Result<Javac> {
+    let jdk = Jdk::of(&message.java_home.join("bin").join(format!("java{EXE_SUFFIX}")))?;
+    let mut args: Vec<_> = message.args.iter().map(|arg| folders.relocate_text(arg)).collect();
+    let on_module_path = |path: &PathBuf| is_module && message.infers_modules && folders.is_module(path);
     let (modules, others): (Vec<_>, _) =
-        folders.relocate(&record.class_path).into_iter().partition(on_module_path);
+        folders.relocate(&message.class_path).into_iter().partition(on_module_path);
     for (option, paths) in [("--module-path", modules), ("-classpath", others)] {
         if !paths.is_empty() {
             args.extend([option.into(), path_list(&paths)]);

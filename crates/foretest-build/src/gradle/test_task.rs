@@ -7,7 +7,7 @@ use foretest_core::{Result, SuiteKey};
 use super::answer::TestTask;
 use super::projects::Folders;
 use crate::file_set::FileSet;
-use crate::launches::Suite;
+use crate::suite::Suite;
 use crate::{BuildOptions, text};
 use foretest_java::{Framework, Inside, Jdk, Launch};
 

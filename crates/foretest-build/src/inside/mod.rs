@@ -10,7 +10,7 @@ use foretest_core::event::TestResult;
 use foretest_core::{Cancel, Error, ErrorKind, Result, SuiteKey, TestKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::watched::{Watched, edited_files};
+use crate::build_input::{BuildInput, edited_files};
 use crate::{BuildOptions, Builder, text};
 use foretest_java::Launch;
 use foretest_java::companions;
@@ -56,9 +56,9 @@ impl Builder {
 
     /// Whether a source or resource was saved after the last build began.
     pub fn was_edited_since_build(&self) -> Result<bool> {
-        let modules = self.kept.iter().flat_map(|kept| &kept.capture.modules);
+        let modules = self.kept.iter().flat_map(|kept| &kept.model.modules);
         for root in modules.flat_map(|module| module.source_roots.iter().chain(&module.resource_roots)) {
-            if Watched::Files(edited_files(root)).touched_since(self.built_at)? {
+            if BuildInput::Files(edited_files(root)).touched_since(self.built_at)? {
                 return Ok(true);
             }
         }

@@ -1,4 +1,4 @@
-//! The records that the Maven extension writes.
+//! The messages that the Maven extension writes.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -8,10 +8,10 @@ use serde_json::Value;
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Record {
+pub(super) enum Message {
     Hello {},
     Session(Session),
-    Module(ModuleRecord),
+    Module(ModuleMessage),
     Uncovered {
         dir: PathBuf,
         executions: Vec<String>,
@@ -44,7 +44,7 @@ pub(super) enum Record {
         dir: PathBuf,
         files: Vec<PathBuf>,
     },
-    Suite(Box<SuiteRecord>),
+    Suite(Box<SuiteMessage>),
     Reports {
         dir: PathBuf,
         execution: String,
@@ -70,7 +70,7 @@ pub(super) struct Session {
 }
 
 #[derive(Debug, Default, Deserialize)]
-pub(super) struct ModuleRecord {
+pub(super) struct ModuleMessage {
     pub(super) dir: PathBuf,
     pub(super) build_dir: PathBuf,
     pub(super) main_output: PathBuf,
@@ -97,7 +97,7 @@ pub(super) struct ResourceFolder {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub(super) struct SuiteRecord {
+pub(super) struct SuiteMessage {
     pub(super) dir: PathBuf,
     pub(super) execution: String,
     pub(super) version: String,

@@ -1,8 +1,8 @@
 //! Starting Maven with foretest's extension.
 
 mod answer;
-mod draft;
-mod modules;
+mod module;
+mod reactor;
 mod reports;
 mod surefire;
 mod test_patterns;
@@ -12,11 +12,11 @@ use std::path::{Path, PathBuf};
 
 use foretest_core::{Cancel, Error, Fingerprinter, Result, SuiteKey};
 
-use crate::capture::Capture;
 use crate::channel::{Channel, Reply};
 use crate::inside::{Case, TestRun};
+use crate::model::BuildModel;
 use crate::{BuildOptions, path_list, text};
-use answer::Record;
+use answer::Message;
 use foretest_java::Jdk;
 use foretest_java::{JavaPart, java_files};
 use foretest_sys::run_to_end;
@@ -65,7 +65,7 @@ pub(crate) fn identify(options: &BuildOptions, key: &mut Fingerprinter) {
     }
 }
 
-pub(crate) fn capture(options: &BuildOptions, jdk: &Jdk, cancel: &Cancel) -> Result<Capture> {
+pub(crate) fn capture(options: &BuildOptions, jdk: &Jdk, cancel: &Cancel) -> Result<BuildModel> {
     let request =
         [("job", "capture".into()), ("staging", text(&options.staging_dir())), options.integration_request()];
     let reply = run(
@@ -76,17 +76,17 @@ pub(crate) fn capture(options: &BuildOptions, jdk: &Jdk, cancel: &Cancel) -> Res
         cancel,
         &mut || Ok(()),
     )?;
-    let capture = modules::assemble(reply.records()?, options)?;
-    if !reply.succeeded && capture.failures.is_empty() {
+    let model = reactor::assemble(reply.messages()?, options)?;
+    if !reply.succeeded && model.failures.is_empty() {
         return Err(failure("Maven cannot read the project", &errors(&reply)));
     }
-    Ok(capture)
+    Ok(model)
 }
 
 /// Reads text as the Maven extension's answer, and counts the suites in it. For fuzzing.
 #[doc(hidden)]
 pub fn count_maven_suites(answer: &str, options: &BuildOptions) -> Result<usize> {
-    Ok(modules::assemble(crate::channel::parse(answer)?, options)?.suites.len())
+    Ok(reactor::assemble(crate::channel::parse(answer)?, options)?.suites.len())
 }
 
 pub(crate) fn fetch(
@@ -108,8 +108,8 @@ pub(crate) fn fetch(
             "foretest needs these jars once: connect to your Maven repository, and leave out -o",
         ));
     }
-    let files = reply.records()?.into_iter().filter_map(|record| match record {
-        Record::Fetched { file } => Some(file),
+    let files = reply.messages()?.into_iter().filter_map(|message| match message {
+        Message::Fetched { file } => Some(file),
         _ => None,
     });
     Ok(files.collect())
@@ -131,8 +131,8 @@ pub(crate) fn run_tests(
     }
     let (mut read, mut folders, mut seen) = (0, Vec::new(), BTreeSet::new());
     let reply = run(options, jdk, &channel, &goals, cancel, &mut || {
-        for record in channel.new_records(&mut read)? {
-            if let Record::Reports { dir, execution, folder } = record {
+        for message in channel.new_messages(&mut read)? {
+            if let Message::Reports { dir, execution, folder } = message {
                 folders.push((SuiteKey { module: options.module_name(&dir), execution }, folder));
             }
         }

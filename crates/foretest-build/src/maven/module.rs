@@ -6,19 +6,19 @@ use std::path::{Path, PathBuf};
 use foretest_core::Result;
 use rustc_hash::FxHashMap;
 
-use super::answer::{ModuleRecord, Parameters, ResourceFolder, SuiteRecord};
-use super::modules::Relocation;
-use crate::capture::{Javac, Resources, Unit};
+use super::answer::{ModuleMessage, Parameters, ResourceFolder, SuiteMessage};
+use super::reactor::Relocation;
+use crate::build_input::{BuildInput, edited_files};
 use crate::file_set::{DEFAULT_EXCLUDES, FileSet};
-use crate::watched::{Watched, edited_files};
+use crate::model::{Javac, Resources, Unit};
 use crate::{BuildOptions, remove, text};
 use foretest_java::{Jdk, Module};
 use foretest_sys::relative_name;
 
-/// The records of one module. Arrays hold main code first, then test code.
+/// The messages of one module. Arrays hold main code first, then test code.
 #[derive(Default)]
-pub(super) struct Draft {
-    pub(super) module: ModuleRecord,
+pub(super) struct MavenModule {
+    pub(super) module: ModuleMessage,
     pub(super) is_done: bool,
     pub(super) generator_inputs: Option<Vec<PathBuf>>,
     pub(super) resources: Vec<(Parameters, Vec<ResourceFolder>)>,
@@ -26,10 +26,10 @@ pub(super) struct Draft {
     pub(super) javac: [Option<(Vec<String>, Option<PathBuf>)>; 2],
     /// What javac wrote, if Maven ran it for another step's sake.
     pub(super) compiled: Vec<PathBuf>,
-    pub(super) suites: Vec<SuiteRecord>,
+    pub(super) suites: Vec<SuiteMessage>,
 }
 
-impl Draft {
+impl MavenModule {
     pub(super) fn as_module(&self, options: &BuildOptions) -> Module {
         let module = &self.module;
         let is_edited = |dir: &PathBuf| {
@@ -62,7 +62,7 @@ impl Draft {
         jdk: &Jdk,
         relocation: &Relocation,
         options: &BuildOptions,
-        watched: &mut Vec<Watched>,
+        inputs: &mut Vec<BuildInput>,
     ) -> Result<Unit> {
         let staged = if is_test { &self.module.test_output } else { &self.module.main_output };
         let mut unit = Unit {
@@ -82,7 +82,7 @@ impl Draft {
                 .iter()
                 .filter(|_| !parameters.is_on("skip") && parameters.text("skip") != Some("true"))
             {
-                unit.resources.extend(self.resource_set(parameters, folder, is_test, watched));
+                unit.resources.extend(self.resource_set(parameters, folder, is_test, inputs));
             }
         }
         let sources = &self.sources[usize::from(is_test)];
@@ -99,16 +99,17 @@ impl Draft {
                     .iter()
                     .filter(|file| file.starts_with(staged))
                     .try_for_each(|file| remove(file))?;
-                let descriptors = sources.iter().map(|set| Watched::File(set.dir.join("module-info.java")));
-                watched.extend(descriptors);
+                let descriptors =
+                    sources.iter().map(|set| BuildInput::File(set.dir.join("module-info.java")));
+                inputs.extend(descriptors);
             }
             // With no sources there were no options to see, so the first source means asking again.
-            _ => watched.extend(
+            _ => inputs.extend(
                 sources
                     .iter()
                     .filter(|set| !set.dir.starts_with(&self.module.build_dir))
                     .cloned()
-                    .map(Watched::Files),
+                    .map(BuildInput::Files),
             ),
         }
         Ok(unit)
@@ -120,7 +121,7 @@ impl Draft {
         parameters: &Parameters,
         folder: &ResourceFolder,
         is_test: bool,
-        watched: &mut Vec<Watched>,
+        inputs: &mut Vec<BuildInput>,
     ) -> Option<Resources> {
         let module = &self.module;
         let target = parameters.path("outputDirectory")?.join(folder.target.as_deref().unwrap_or_default());
@@ -142,13 +143,13 @@ impl Draft {
         if !is_within(&module.main_output) && !is_within(&module.test_output)
             || folder.filtered && (has_own_marks || parameters.is_on("fileNameFiltering"))
         {
-            watched.push(Watched::Files(files));
+            inputs.push(BuildInput::Files(files));
             return None;
         }
         if folder.filtered {
             let filters = parameters.list("buildFilters").into_iter().chain(parameters.list("filters"));
-            watched.extend(filters.map(|filter| Watched::File(module.dir.join(filter))));
-            watched.push(Watched::Filtered(files.clone()));
+            inputs.extend(filters.map(|filter| BuildInput::File(module.dir.join(filter))));
+            inputs.push(BuildInput::Filtered(files.clone()));
         }
         let output = if is_test { &module.test_output } else { &module.main_output };
         let prefix = relative_name(output, &target.components().collect::<PathBuf>());
@@ -160,18 +161,18 @@ impl Draft {
         &self,
         drafts: &FxHashMap<PathBuf, Self>,
         options: &BuildOptions,
-        watched: &mut Vec<Watched>,
+        inputs: &mut Vec<BuildInput>,
     ) {
         let module = &self.module;
-        watched.extend(module.poms.iter().cloned().map(Watched::File));
+        inputs.extend(module.poms.iter().cloned().map(BuildInput::File));
         for path in &module.probed {
             let path = path
                 .replace("${project.basedir}", &text(&module.dir))
                 .replace("${basedir}", &text(&module.dir));
-            watched.push(Watched::Presence(module.dir.join(path)));
+            inputs.push(BuildInput::Presence(module.dir.join(path)));
         }
         let generated = self.sources.iter().flatten().filter(|set| set.dir.starts_with(&module.build_dir));
-        watched.extend(generated.map(|set| Watched::Made(set.dir.clone())));
+        inputs.extend(generated.map(|set| BuildInput::Generated(set.dir.clone())));
         for (code, _) in module.built_by_maven.iter().enumerate().filter(|(_, step)| step.is_some()) {
             let roots = self.sources[code].iter().map(|set| set.dir.clone());
             let resources = self.resources.iter().filter(|(parameters, _)| {
@@ -182,22 +183,22 @@ impl Draft {
             let edited = roots
                 .chain(resources)
                 .filter(|dir| !dir.starts_with(&module.build_dir) && !module.dir.starts_with(dir));
-            watched.extend(edited.map(|dir| Watched::Files(edited_files(&dir))));
+            inputs.extend(edited.map(|dir| BuildInput::Files(edited_files(&dir))));
         }
         for upstream in
             module.upstream.iter().filter(|_| module.reads_upstream).filter_map(|dir| drafts.get(dir))
         {
-            upstream.watch_everything(options, watched);
+            upstream.watch_everything(options, inputs);
         }
         if self.generator_inputs.is_none() && module.built_by_maven == [None, None] {
             return;
         }
-        let inputs = self.generator_inputs.as_deref().unwrap_or_default();
+        let named = self.generator_inputs.as_deref().unwrap_or_default();
         let is_made = |path: &Path| {
             drafts.values().any(|draft| path.starts_with(&draft.module.build_dir))
                 || path.starts_with(&options.work_dir)
         };
-        for path in inputs
+        for path in named
             .iter()
             .filter(|path| path.starts_with(&options.root) && !path.starts_with(options.root.join(".git")))
         {
@@ -205,23 +206,23 @@ impl Draft {
             let dir =
                 path.parent().filter(|dir| path.is_file() && !module.dir.starts_with(dir)).unwrap_or(path);
             if path.starts_with(&module.build_dir) && *path != module.build_dir {
-                watched.push(Watched::Presence(path.clone()));
+                inputs.push(BuildInput::Presence(path.clone()));
             } else if !is_made(path) && !module.dir.starts_with(path) {
-                watched.push(if dir.is_dir() {
-                    Watched::Files(edited_files(dir))
+                inputs.push(if dir.is_dir() {
+                    BuildInput::Files(edited_files(dir))
                 } else {
-                    Watched::File(path.clone())
+                    BuildInput::File(path.clone())
                 });
             }
         }
         let Module { source_roots, resource_roots, .. } = self.as_module(options);
-        watched.push(Watched::other_sources(&module.dir, &source_roots, &resource_roots));
+        inputs.push(BuildInput::other_sources(&module.dir, &source_roots, &resource_roots));
     }
 
-    fn watch_everything(&self, options: &BuildOptions, watched: &mut Vec<Watched>) {
+    fn watch_everything(&self, options: &BuildOptions, inputs: &mut Vec<BuildInput>) {
         let src = self.module.dir.join("src");
         let Module { source_roots, resource_roots, .. } = self.as_module(options);
         let elsewhere = source_roots.iter().chain(&resource_roots).filter(|root| !root.starts_with(&src));
-        watched.extend(elsewhere.chain([&src]).map(|dir| Watched::Files(edited_files(dir))));
+        inputs.extend(elsewhere.chain([&src]).map(|dir| BuildInput::Files(edited_files(dir))));
     }
 }

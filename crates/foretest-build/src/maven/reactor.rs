@@ -1,4 +1,4 @@
-//! From the extension's records to a [`Capture`].
+//! From the extension's messages to a [`BuildModel`].
 
 use std::collections::BTreeMap;
 use std::env::consts::EXE_SUFFIX;
@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use foretest_core::{Result, SuiteKey};
 use rustc_hash::FxHashMap;
 
-use super::answer::{Parameters, Record, Session};
-use super::draft::Draft;
+use super::answer::{Message, Parameters, Session};
+use super::module::MavenModule;
 use super::{failure, surefire};
-use crate::capture::Capture;
+use crate::build_input::{BuildInput, named_variables};
 use crate::file_set::FileSet;
-use crate::watched::{Watched, named_variables};
+use crate::model::BuildModel;
 use crate::{BuildOptions, text};
 use foretest_java::Jdk;
 
@@ -36,8 +36,8 @@ impl Relocation {
     }
 }
 
-pub(super) fn assemble(records: Vec<Record>, options: &BuildOptions) -> Result<Capture> {
-    let mut capture = Capture::default();
+pub(super) fn assemble(messages: Vec<Message>, options: &BuildOptions) -> Result<BuildModel> {
+    let mut model = BuildModel::default();
     let mut session = Session::default();
     let mut relocation = Relocation {
         staging: text(&options.staging_dir()),
@@ -45,47 +45,47 @@ pub(super) fn assemble(records: Vec<Record>, options: &BuildOptions) -> Result<C
         aliases: BTreeMap::new(),
         copies: Vec::new(),
     };
-    let mut drafts: FxHashMap<PathBuf, Draft> = FxHashMap::default();
+    let mut drafts: FxHashMap<PathBuf, MavenModule> = FxHashMap::default();
     let mut order = Vec::new();
-    for record in records {
-        match record {
-            Record::Session(found) => session = found,
-            Record::Module(module) => {
+    for message in messages {
+        match message {
+            Message::Session(found) => session = found,
+            Message::Module(module) => {
                 relocation.copies.extend(module.usual_outputs.iter().cloned());
                 order.push(module.dir.clone());
-                drafts.insert(module.dir.clone(), Draft { module, ..Draft::default() });
+                drafts.insert(module.dir.clone(), MavenModule { module, ..MavenModule::default() });
             }
-            Record::Aliases { paths } => {
+            Message::Aliases { paths } => {
                 let new = paths.keys().filter(|jar| !relocation.aliases.contains_key(*jar));
                 relocation.copies.extend(new.map(PathBuf::from));
                 relocation.aliases.extend(paths);
             }
-            Record::Uncovered { dir, executions } => {
+            Message::Uncovered { dir, executions } => {
                 let key = |execution| SuiteKey { module: options.module_name(&dir), execution };
-                capture.not_covered.extend(executions.into_iter().map(key));
+                model.not_covered.extend(executions.into_iter().map(key));
             }
-            Record::Generator { dir, reads } => {
+            Message::Generator { dir, reads } => {
                 drafts.entry(dir).or_default().generator_inputs.get_or_insert_default().extend(reads)
             }
-            Record::Resources { dir, parameters, folders } => {
+            Message::Resources { dir, parameters, folders } => {
                 drafts.entry(dir).or_default().resources.push((parameters, folders))
             }
-            Record::Sources { dir, is_test, parameters } => {
+            Message::Sources { dir, is_test, parameters } => {
                 drafts.entry(dir).or_default().sources[usize::from(is_test)].extend(source_sets(
                     &parameters,
                     is_test,
                     options,
                 ));
             }
-            Record::Javac { dir, is_test, args, program } => {
+            Message::Javac { dir, is_test, args, program } => {
                 drafts.entry(dir).or_default().javac[usize::from(is_test)] = Some((args, program))
             }
-            Record::Compiled { dir, files } => drafts.entry(dir).or_default().compiled.extend(files),
-            Record::Suite(suite) => drafts.entry(suite.dir.clone()).or_default().suites.push(*suite),
-            Record::Done { dir } => drafts.entry(dir).or_default().is_done = true,
-            Record::Failed { dir, message } => {
+            Message::Compiled { dir, files } => drafts.entry(dir).or_default().compiled.extend(files),
+            Message::Suite(suite) => drafts.entry(suite.dir.clone()).or_default().suites.push(*suite),
+            Message::Done { dir } => drafts.entry(dir).or_default().is_done = true,
+            Message::Failed { dir, message } => {
                 let message = options.shorten(&message);
-                capture.failures.push(failure(
+                model.failures.push(failure(
                     &format!("Maven cannot build {}", options.describe_module(&options.module_name(&dir))),
                     &message,
                 ));
@@ -94,17 +94,17 @@ pub(super) fn assemble(records: Vec<Record>, options: &BuildOptions) -> Result<C
         }
     }
     if order.is_empty() {
-        return Ok(capture);
+        return Ok(model);
     }
     let jdk = Jdk::of(&session.java_home.join("bin").join(format!("java{EXE_SUFFIX}")))?;
     for draft in order.iter().map(|dir| &drafts[dir]) {
-        capture.modules.push(draft.as_module(options));
-        draft.watch(&drafts, options, &mut capture.watched);
+        model.modules.push(draft.as_module(options));
+        draft.watch(&drafts, options, &mut model.inputs);
         if !draft.is_done {
             continue;
         }
         for is_test in [false, true] {
-            let mut unit = draft.unit(is_test, &jdk, &relocation, options, &mut capture.watched)?;
+            let mut unit = draft.unit(is_test, &jdk, &relocation, options, &mut model.inputs)?;
             if draft.module.built_by_maven[usize::from(is_test)].is_some() {
                 let upstream = draft.module.upstream.iter().filter_map(|dir| drafts.get(dir));
                 let outputs = upstream.flat_map(|other| {
@@ -115,9 +115,9 @@ pub(super) fn assemble(records: Vec<Record>, options: &BuildOptions) -> Result<C
                 unit.compiled_against =
                     outputs.chain([&draft.module.main_output]).map(|path| relocation.path(path)).collect();
             }
-            capture.units.push(unit);
+            model.units.push(unit);
         }
-        for record in &draft.suites {
+        for message in &draft.suites {
             let context = surefire::Context {
                 module: &draft.module,
                 session: &session,
@@ -125,45 +125,45 @@ pub(super) fn assemble(records: Vec<Record>, options: &BuildOptions) -> Result<C
                 relocation: &relocation,
                 options,
             };
-            surefire::add_suite(record, &context, &mut capture)?;
+            surefire::add_suite(message, &context, &mut model)?;
         }
         for (code, step) in ["main", "test"].iter().zip(&draft.module.built_by_maven) {
             let module = options.describe_module(&options.module_name(&draft.module.dir));
             let notice = |step| {
                 format!("Maven compiles the {code} sources of {module} after each edit, because of {step}")
             };
-            capture.notices.extend(step.as_ref().map(notice));
+            model.notices.extend(step.as_ref().map(notice));
         }
     }
-    watch_session(session, options, &mut capture)?;
-    Ok(capture)
+    watch_session(session, options, &mut model)?;
+    Ok(model)
 }
 
-fn watch_session(session: Session, options: &BuildOptions, capture: &mut Capture) -> Result<()> {
+fn watch_session(session: Session, options: &BuildOptions, model: &mut BuildModel) -> Result<()> {
     let dot_mvn = FileSet {
         excludes: vec!["**/*.jar".into(), "**/*.class".into(), ".*/**".into()],
         ..FileSet::all_of(options.root.join(".mvn"))
     };
-    capture.watched.extend(session.settings.iter().cloned().map(Watched::File));
-    let files = capture.watched.iter().filter_map(|input| match input {
-        Watched::File(path) => Some(path.clone()),
+    model.inputs.extend(session.settings.iter().cloned().map(BuildInput::File));
+    let files = model.inputs.iter().filter_map(|input| match input {
+        BuildInput::File(path) => Some(path.clone()),
         _ => None,
     });
     let mut files: Vec<_> = files.chain(dot_mvn.paths()?).collect();
     files.sort();
     files.dedup();
-    for input in &mut capture.watched {
+    for input in &mut model.inputs {
         // A parent pom may have been downloaded just now.
-        if let Watched::File(path) = input
+        if let BuildInput::File(path) = input
             && path.starts_with(&session.repository)
         {
-            *input = Watched::Made(path.clone());
+            *input = BuildInput::Generated(path.clone());
         }
     }
-    capture.watched.extend(named_variables(files));
-    capture.watched.push(Watched::Logic(dot_mvn));
-    capture.settings = session.settings;
-    capture.local_folders = [session.repository].into_iter().chain(dirs::home_dir()).collect();
+    model.inputs.extend(named_variables(files));
+    model.inputs.push(BuildInput::Logic(dot_mvn));
+    model.settings = session.settings;
+    model.local_folders = [session.repository].into_iter().chain(dirs::home_dir()).collect();
     Ok(())
 }
 

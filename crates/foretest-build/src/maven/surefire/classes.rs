@@ -4,16 +4,16 @@ use foretest_core::Result;
 
 use super::{Context, Reader};
 use crate::file_set::{FileSet, Patterns};
-use crate::launches::Suite;
 use crate::maven::answer::Dependency;
 use crate::maven::test_patterns::TestPatterns;
+use crate::suite::Suite;
 use crate::{path_list, text};
 use foretest_java::Framework;
 
 impl Reader<'_> {
     pub(super) fn class_path(&self, suite: &mut Suite) -> Result<()> {
         let Context { module, relocation, .. } = self.context;
-        let parameters = &self.record.parameters;
+        let parameters = &self.message.parameters;
         let tests =
             relocation.path(&parameters.path("testClassesDirectory").unwrap_or(module.test_output.clone()));
         let main =
@@ -29,7 +29,7 @@ impl Reader<'_> {
         let (excluded, scanned) =
             (parameters.list("classpathDependencyExcludes"), parameters.list("dependenciesToScan"));
         let mut entries = vec![tests.clone(), main.clone()];
-        for jar in &self.record.jars {
+        for jar in &self.message.jars {
             if !excluded_scopes.split(' ').any(|scope| scope == jar.scope) && !names_artifact(&excluded, jar)?
             {
                 let path = relocation.path(&jar.file);
@@ -50,7 +50,7 @@ impl Reader<'_> {
                 suite.launch.class_path.push(entry);
             }
         }
-        if let Some(modular) = &self.record.module_path {
+        if let Some(modular) = &self.message.module_path {
             let named: Vec<_> = modular.entries.iter().map(|entry| relocation.path(entry)).collect();
             let (mut modules, rest): (Vec<_>, _) = suite
                 .launch
@@ -61,7 +61,7 @@ impl Reader<'_> {
             suite.launch.class_path = rest;
             modules.retain(|entry| *entry != tests);
             let name = &modular.name;
-            let roots = if self.record.version.starts_with("2.") { name } else { "ALL-MODULE-PATH" };
+            let roots = if self.message.version.starts_with("2.") { name } else { "ALL-MODULE-PATH" };
             suite.launch.jvm_args.extend([
                 "--module-path".into(),
                 path_list(&modules),
@@ -76,7 +76,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn selection(&self, suite: &mut Suite) -> Result<()> {
-        let parameters = &self.record.parameters;
+        let parameters = &self.message.parameters;
         let listed = |name: &str, default: &[&str]| {
             let file = parameters
                 .path(&format!("{name}File"))
@@ -96,7 +96,7 @@ impl Reader<'_> {
                 patterns
             }
         };
-        let usual: &[&str] = if self.record.execution.starts_with("failsafe:") {
+        let usual: &[&str] = if self.message.execution.starts_with("failsafe:") {
             &["IT*", "*IT", "*ITCase"]
         } else {
             &["Test*", "*Test", "*Tests", "*TestCase"]

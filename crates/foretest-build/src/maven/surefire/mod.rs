@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 
 use foretest_core::{Error, Result, SuiteKey};
 
-use super::answer::{ModuleRecord, Session, SuiteRecord};
-use super::modules::Relocation;
-use crate::capture::Capture;
-use crate::launches::Suite;
-use crate::watched::Watched;
+use super::answer::{ModuleMessage, Session, SuiteMessage};
+use super::reactor::Relocation;
+use crate::build_input::BuildInput;
+use crate::model::BuildModel;
+use crate::suite::Suite;
 use crate::{BuildOptions, path_list, text};
 use foretest_java::{Framework, Inside, Jdk, Launch};
 
@@ -35,27 +35,27 @@ const HARMLESS: &str = "consoleOutputReporter debugForkedProcess disableXmlRepor
     threadCountClasses threadCountMethods threadCountSuites trimStackTrace useFile useManifestOnlyJar \
     useSystemClassLoader useUnlimitedThreads reportTestTimestamp stackTraceFilterPrefixes stackTraceMaxFrames";
 
-/// What a suite's record is read against.
+/// What a suite's message is read against.
 pub(super) struct Context<'a> {
-    pub(super) module: &'a ModuleRecord,
+    pub(super) module: &'a ModuleMessage,
     pub(super) session: &'a Session,
     pub(super) jdk: &'a Jdk,
     pub(super) relocation: &'a Relocation,
     pub(super) options: &'a BuildOptions,
 }
 
-pub(super) fn add_suite(record: &SuiteRecord, context: &Context, capture: &mut Capture) -> Result<()> {
-    let parameters = &record.parameters;
+pub(super) fn add_suite(message: &SuiteMessage, context: &Context, model: &mut BuildModel) -> Result<()> {
+    let parameters = &message.parameters;
     let key =
-        SuiteKey { module: context.options.module_name(&record.dir), execution: record.execution.clone() };
+        SuiteKey { module: context.options.module_name(&message.dir), execution: message.execution.clone() };
     if ["skip", "skipTests", "skipExec", "skipITs"].iter().any(|flag| parameters.is_on(flag)) {
         // An execution that is skipped in favour of others is no gap.
-        capture.not_covered.extend(context.module.dir.join("src/test").is_dir().then_some(key));
+        model.not_covered.extend(context.module.dir.join("src/test").is_dir().then_some(key));
         return Ok(());
     }
     let files = ["systemPropertiesFile", "includesFile", "excludesFile"];
-    capture.watched.extend(files.iter().filter_map(|name| parameters.path(name)).map(Watched::File));
-    let reader = Reader { record, context };
+    model.inputs.extend(files.iter().filter_map(|name| parameters.path(name)).map(BuildInput::File));
+    let reader = Reader { message, context };
     let mut suite = Suite { launch: reader.launch(key)?, ..Suite::default() };
     reader.class_path(&mut suite)?;
     reader.selection(&mut suite)?;
@@ -63,22 +63,22 @@ pub(super) fn add_suite(record: &SuiteRecord, context: &Context, capture: &mut C
     suite.launch.system_properties.insert("surefire.test.class.path".into(), class_path);
     suite.folders = vec![context.module.build_dir.clone(), suite.launch.working_dir.clone()];
     suite.reverse_order = parameters.text("runOrder") == Some("reversealphabetical");
-    capture.suites.push(suite);
+    model.suites.push(suite);
     Ok(())
 }
 
 struct Reader<'a> {
-    record: &'a SuiteRecord,
+    message: &'a SuiteMessage,
     context: &'a Context<'a>,
 }
 
 impl Reader<'_> {
     fn launch(&self, suite: SuiteKey) -> Result<Launch> {
-        let parameters = &self.record.parameters;
-        let java = parameters.path("jvm").or_else(|| self.record.toolchain_java.clone());
+        let parameters = &self.message.parameters;
+        let java = parameters.path("jvm").or_else(|| self.message.toolchain_java.clone());
         let jdk = java.map(|java| Jdk::of(&java)).transpose()?.unwrap_or_else(|| self.context.jdk.clone());
         let working_dir = PathBuf::from(
-            self.resolve(parameters.text("workingDirectory").unwrap_or(&text(&self.record.dir))),
+            self.resolve(parameters.text("workingDirectory").unwrap_or(&text(&self.message.dir))),
         );
         let mut jvm_args = split_arguments(&self.resolve(parameters.text("argLine").unwrap_or_default()));
         if parameters.flag("enableAssertions") != Some(false) {
@@ -131,18 +131,18 @@ impl Reader<'_> {
     }
 
     fn forks(&self) -> usize {
-        let count = self.record.parameters.text("forkCount").unwrap_or("1");
+        let count = self.message.parameters.text("forkCount").unwrap_or("1");
         let cores = std::thread::available_parallelism().map_or(1, usize::from) as f64;
         let per_core = count
             .strip_suffix('C')
             .and_then(|share| share.parse::<f64>().ok())
             .map(|share| (share * cores) as usize);
-        let is_numbered = format!("{:?}", self.record.parameters).contains("${surefire.");
+        let is_numbered = format!("{:?}", self.message.parameters).contains("${surefire.");
         if is_numbered { 1 } else { per_core.or(count.parse().ok()).unwrap_or(1).max(1) }
     }
 
     fn system_properties(&self, working_dir: &Path) -> Result<BTreeMap<String, String>> {
-        let parameters = &self.record.parameters;
+        let parameters = &self.message.parameters;
         let defined = |name| parameters.map(name).map(|(name, value)| (name, value.unwrap_or_default()));
         let mut properties: BTreeMap<_, _> = defined("systemProperties").collect();
         if let Some(Ok(content)) = parameters.path("systemPropertiesFile").map(std::fs::read) {
@@ -155,11 +155,11 @@ impl Reader<'_> {
         if parameters.flag("promoteUserPropertiesToSystemProperties") != Some(false) {
             let is_users = |name: &String| name != "maven.ext.class.path" && !name.starts_with("session.");
             properties
-                .extend(self.record.user_properties.clone().into_iter().filter(|(name, _)| is_users(name)));
+                .extend(self.message.user_properties.clone().into_iter().filter(|(name, _)| is_users(name)));
         }
         properties.insert(
             "basedir".into(),
-            parameters.text("basedir").map_or_else(|| text(&self.record.dir), String::from),
+            parameters.text("basedir").map_or_else(|| text(&self.message.dir), String::from),
         );
         properties.insert("user.dir".into(), text(working_dir));
         properties.insert("localRepository".into(), text(&self.context.session.repository));
@@ -168,9 +168,9 @@ impl Reader<'_> {
     }
 
     fn framework(&self) -> Framework {
-        let jar = |name: &str| self.record.jars.iter().find(|jar| jar.name == name);
-        let forced = |provider: &str| self.record.plugin_jars.iter().any(|jar| jar.contains(provider));
-        if self.record.platform {
+        let jar = |name: &str| self.message.jars.iter().find(|jar| jar.name == name);
+        let forced = |provider: &str| self.message.plugin_jars.iter().any(|jar| jar.contains(provider));
+        if self.message.platform {
             Framework::Platform
         } else if jar("org.testng:testng").is_some() && !forced(":surefire-junit") {
             Framework::TestNg
@@ -185,7 +185,7 @@ impl Reader<'_> {
     }
 
     fn configuration(&self) -> BTreeMap<String, String> {
-        let mut properties = self.record.parameters.map("properties");
+        let mut properties = self.message.parameters.map("properties");
         let lines =
             properties.find(|(name, _)| name == "configurationParameters").and_then(|(_, lines)| lines);
         let parameters = java_properties::read(lines.unwrap_or_default().as_bytes()).unwrap_or_default();
@@ -193,17 +193,17 @@ impl Reader<'_> {
     }
 
     fn is_unforked(&self) -> bool {
-        let parameters = &self.record.parameters;
+        let parameters = &self.message.parameters;
         parameters.text("forkCount") == Some("0") || parameters.text("forkMode") == Some("never")
     }
 
     fn is_quarkus(&self) -> bool {
-        self.record.jars.iter().any(|jar| jar.name.starts_with("io.quarkus:quarkus-junit"))
+        self.message.jars.iter().any(|jar| jar.name.starts_with("io.quarkus:quarkus-junit"))
     }
 
     /// Why this suite cannot be replayed.
     fn obstacle(&self) -> Option<String> {
-        let SuiteRecord { parameters, configured, plugin_jars, jars, .. } = self.record;
+        let SuiteMessage { parameters, configured, plugin_jars, jars, .. } = self.message;
         let is_known = |name: &str| {
             REPRODUCED.split_whitespace().chain(HARMLESS.split_whitespace()).any(|known| known == name)
         };
@@ -229,9 +229,9 @@ impl Reader<'_> {
             Some("Surefire has TestNG run the JUnit tests too".into())
         } else if self.is_quarkus() {
             Some("Quarkus builds its application from Maven's model".into())
-        } else if !self.record.platform && !has("junit:junit") && !has("org.testng:testng") {
+        } else if !self.message.platform && !has("junit:junit") && !has("org.testng:testng") {
             Some("it uses no test framework that foretest knows".into())
-        } else if self.record.module_path.is_some()
+        } else if self.message.module_path.is_some()
             && self.context.module.test_output.join("module-info.class").is_file()
         {
             Some("its tests are a Java module of their own".into())

@@ -25,7 +25,7 @@ final class Compilations {
   private static final int KEPT_FILE_MANAGERS = 8;
 
   /** Marks a compile for another folder than this JVM's, in which a processor must not run. */
-  private static final String LENT = "--lent";
+  private static final String REMOTE = "--remote";
 
   private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
   private final Processors processors = new Processors(javac.getClass().getClassLoader());
@@ -43,7 +43,7 @@ final class Compilations {
       };
 
   List<String> compile(List<String> options, List<String> sources) {
-    boolean isLent = options.remove(LENT);
+    boolean isRemote = options.remove(REMOTE);
     List<String> answer = new ArrayList<>();
     StringWriter printed = new StringWriter();
     errors.setLength(0);
@@ -61,15 +61,15 @@ final class Compilations {
               null,
               files.getJavaFileObjectsFromStrings(sources));
       processors.attach(task, files, options);
-      if (isLent && processors.areAttached()) {
+      if (isRemote && processors.areAttached()) {
         Collections.addAll(answer, "declined", "");
         compiled = true;
       } else {
         compiled = task.call();
       }
       processors.finish(answer);
-      if (isLent) {
-        // Nothing tells this JVM when a borrower's jars change.
+      if (isRemote) {
+        // Nothing tells this JVM when a client's jars change.
         files.close();
       } else {
         keep(options, files);
