@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use foretest_build::Builder;
 use foretest_core::Cancel;
 use foretest_core::event::Timing;
-use foretest_java::Build;
+use foretest_java::{Build, Launch};
 use foretest_store::Store;
 use foretest_sys::FileHashes;
 
@@ -25,6 +25,13 @@ pub(crate) struct Run<'a> {
     pub(crate) clock: &'a Clock,
 }
 
+impl<'a> Run<'a> {
+    /// The launch that the build gave, without any agent that was added to measure the tests.
+    pub(crate) fn launch_as_built(&self, launch: &'a Launch) -> &'a Launch {
+        self.build.launches.iter().find(|built| built.suite == launch.suite).unwrap_or(launch)
+    }
+}
+
 /// Times a run and its steps.
 pub(crate) struct Clock {
     began: Instant,
@@ -40,7 +47,7 @@ impl Clock {
         self.began.elapsed().as_secs_f64()
     }
 
-    /// Books the time since the last step ended to this one.
+    /// Adds the time since the last step ended to this one.
     pub(crate) fn lap(&self, step: &str) {
         let mut steps = self.steps.borrow_mut();
         let seconds = self.seconds() - steps.iter().map(|step| step.seconds).sum::<f64>();

@@ -15,7 +15,6 @@ use foretest_store::KeepOrder;
 use super::Execution;
 use super::batches::batches;
 use crate::jvms::Purpose;
-use crate::paper::without_jacoco;
 
 /// The longest that is spent on repeating this run's own order, to see whether order was the cause.
 const REPLAY_SECONDS: f64 = 10.0;
@@ -142,11 +141,8 @@ impl Execution<'_> {
     /// Runs the jobs in a fresh JVM, recording nothing, and returns which of `asked` passed.
     fn passing(&self, index: usize, jobs: &[&[usize]], asked: &Tests) -> Result<Tests> {
         let suite = &self.inventory.suites[index];
-        let mut jvm = self.jvms.take(
-            without_jacoco(&self.run, &suite.launch),
-            &suite.current,
-            Purpose::Confirmation,
-        )?;
+        let mut jvm =
+            self.jvms.take(self.run.launch_as_built(&suite.launch), &suite.current, Purpose::Confirmation)?;
         let (mut passed, mut failed) = (Tests::new(), Tests::new());
         for (_, batch) in jobs.iter().flat_map(|tests| batches(self.inventory, tests, self.run.timeout)) {
             let mut flow = ControlFlow::Continue(());

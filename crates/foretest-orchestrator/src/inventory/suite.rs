@@ -14,7 +14,6 @@ use crate::Config;
 use crate::diff::CurrentFingerprints;
 use crate::facts::FactCache;
 use crate::jvms::{Jvms, Purpose};
-use crate::paper::without_jacoco;
 use crate::run::Run;
 
 pub(crate) struct Suite {
@@ -68,7 +67,7 @@ impl Suite {
 
     pub(crate) fn discover(&mut self, run: &Run<'_>, roots: &[String], jvms: &Jvms) -> Result<()> {
         let purpose = if self.is_first_seen { Purpose::LongRun } else { Purpose::ShortRun };
-        let mut jvm = jvms.take(without_jacoco(run, &self.launch), &self.current, purpose)?;
+        let mut jvm = jvms.take(run.launch_as_built(&self.launch), &self.current, purpose)?;
         let discoveries = jvm.runner.discover(roots, run.timeout, run.cancel)?;
         jvms.put_back(jvm);
         let writer = run.store.writer()?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use foretest_core::{Error, ErrorKind, Event, Input, Result};
@@ -37,11 +37,11 @@ pub(super) fn daikon_jar(workspace: &Workspace) -> Result<Option<PathBuf>> {
 /// Runs each test that `ended` once more under Chicory, and keeps those calls in place of the agent's.
 pub(super) fn trace(
     run: &Run<'_>,
+    jar: &Path,
     inventory: &Inventory,
     ended: &[(usize, bool)],
     emit: Emit<'_>,
 ) -> Result<()> {
-    let Some(jar) = daikon_jar(run.workspace)?.filter(|_| !ended.is_empty()) else { return Ok(()) };
     emit(Event::step(format!("Tracing with Chicory, in a JVM for each test ({} in all)", ended.len())));
     let program = Program::of(&run.build.launches, run.hashes)?;
     let tracer = Tracer { run, jar, main_classes: program.names().collect() };
@@ -69,7 +69,7 @@ pub(super) fn trace(
 
 struct Tracer<'a> {
     run: &'a Run<'a>,
-    jar: PathBuf,
+    jar: &'a Path,
     main_classes: BTreeSet<&'a str>,
 }
 
@@ -77,7 +77,7 @@ impl Tracer<'_> {
     fn calls(&self, suite: &Suite, test: &Test) -> Result<chicory::Calls> {
         let folder = private_temp_dir(&self.run.workspace.work_dir(), "chicory-")?;
         let trace = folder.path().join("calls.dtrace.gz");
-        let arguments = chicory::agent_arguments(&self.jar, self.main_classes.iter().copied(), &trace);
+        let arguments = chicory::agent_arguments(self.jar, self.main_classes.iter().copied(), &trace);
         let traced = self.run_alone(suite, test, &arguments);
         let read = |last_words: Option<String>| {
             chicory::read_file(&trace, |class| self.main_classes.contains(class)).map_err(|error| Error {

@@ -1,7 +1,7 @@
 //! What each test class covers, by JaCoCo, and the version that it last passed on.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use foretest_core::{Event, Fingerprint, Result};
 use foretest_java::Launch;
@@ -46,11 +46,6 @@ pub(super) fn add_jacoco(run: &Run<'_>) -> Result<Vec<Launch>> {
     Ok(launches)
 }
 
-/// The launch that the build gave, for a JVM that measures nothing.
-pub(crate) fn without_jacoco<'a>(run: &Run<'a>, launch: &'a Launch) -> &'a Launch {
-    run.build.launches.iter().find(|built| built.suite == launch.suite).unwrap_or(launch)
-}
-
 /// Keeps the coverage of the test classes that ran with JaCoCo. Once there is any, a run under
 /// any strategy also notes the version that each class passed on.
 pub(super) fn record(
@@ -60,7 +55,7 @@ pub(super) fn record(
     emit: Emit<'_>,
 ) -> Result<()> {
     let was_measured = inventory.suites.iter().any(|suite| has_jacoco(&suite.launch));
-    if ended.is_empty() || !(was_measured || Version::any_is_kept(run.store)?) {
+    if !was_measured && !Version::any_is_stored(run.store)? {
         return Ok(());
     }
     let failed: FxHashMap<usize, bool> = ended.iter().copied().collect();
@@ -178,7 +173,7 @@ fn has_jacoco(launch: &Launch) -> bool {
 }
 
 fn data_folder(run: &Run<'_>, launch: &Launch) -> PathBuf {
-    run.workspace.cache_file("coverage", format!("{:?}", launch.suite).as_ref())
+    run.workspace.cache_file("coverage", &Path::new(&launch.suite.module).join(&launch.suite.execution))
 }
 
 #[cfg(test)]

@@ -104,7 +104,7 @@ impl Program {
 }
 
 impl Version {
-    pub(super) fn any_is_kept(store: &Store) -> Result<bool> {
+    pub(super) fn any_is_stored(store: &Store) -> Result<bool> {
         Ok(store.measurement(Self::KIND, LATEST)?.is_some())
     }
 

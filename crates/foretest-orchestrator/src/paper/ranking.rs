@@ -30,7 +30,7 @@ pub(crate) struct ClassRanking {
 
 impl ClassRanking {
     /// `previous` names the version that every test class is compared with.
-    pub(crate) fn measure(
+    pub(super) fn measure(
         run: &Run<'_>,
         inventory: &Inventory,
         previous: Option<&Path>,

@@ -3,12 +3,13 @@
 mod planned;
 mod queries;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foretest_agent::Agent;
 use foretest_build::Builder;
 use foretest_core::event::Summary;
-use foretest_core::{Cancel, ErrorKind, Event, Result};
+use foretest_core::{Cancel, ErrorKind, Event, Input, Result};
 use foretest_java::{Build, Launch};
 use foretest_store::Store;
 use foretest_sys::{FileHashes, read_cache};
@@ -18,9 +19,10 @@ use crate::diff::{CurrentFingerprints, JarEntries, Outputs, ProjectFiles};
 use crate::inventory::{Inventory, Records};
 use crate::journal::Journal;
 use crate::jvms::Jvms;
+use crate::paper::PaperTools;
 use crate::plan::Plan;
 use crate::run::{Clock, Run};
-use crate::{Emit, RunOptions, Selection, Watched, Workspace, paper, unreached};
+use crate::{Emit, RunOptions, Selection, Watched, Workspace, unreached};
 use planned::{FIRST_SUITE, Planned};
 
 /// Runs the tests of one working tree, once or again and again.
@@ -72,22 +74,26 @@ impl Pipeline {
         let mut opened = self.open_store(cancel, &clock, emit);
         let mut journal = opened.is_ok().then(|| Journal::begin(&self.workspace));
         let mut emit_and_keep = |event: Event| {
-            journal.iter_mut().for_each(|journal| journal.add(&event));
+            if let Some(journal) = &mut journal {
+                journal.add(&event);
+            }
             emit(event);
         };
-        let outcome = opened.as_mut().map_err(|error| error.clone()).and_then(|(store, _lock)| {
-            let every_test = options.verify || options.selection.concerns_clean_tests(&self.workspace.config);
-            let request = Request {
-                selection: &options.selection,
-                every_test,
-                will_run: true,
-                timeout: options.timeout,
-            };
-            self.planned(&request, store, cancel, &clock, &mut emit_and_keep, |planned, emit| {
-                planned.announce(false, emit)?;
-                planned.execute(options, &mut summary, emit)
-            })
-        });
+        let request = Request {
+            selection: &options.selection,
+            every_test: options.verify || options.selection.concerns_clean_tests(&self.workspace.config),
+            will_run: true,
+            timeout: options.timeout,
+        };
+        let outcome = match &mut opened {
+            Ok((store, _lock)) => {
+                self.planned(&request, store, cancel, &clock, &mut emit_and_keep, |planned, emit| {
+                    planned.announce(false, emit)?;
+                    planned.execute(options, &mut summary, emit)
+                })
+            }
+            Err(error) => Err(error.clone()),
+        };
         if let Err(error) = outcome {
             summary.end_with(error.kind);
             if error.kind != ErrorKind::Interrupted {
@@ -97,7 +103,9 @@ impl Pipeline {
         summary.seconds = clock.seconds();
         emit_and_keep(Event::Timings { steps: clock.steps() });
         let last = Event::Summary(summary.clone());
-        journal.iter_mut().for_each(|journal| journal.add(&last));
+        if let Some(journal) = &mut journal {
+            journal.add(&last);
+        }
         // Whoever sees the summary may start the next run at once.
         let _store = opened.map(|(store, _lock)| store);
         emit(last);
@@ -129,59 +137,60 @@ impl Pipeline {
         let (mut build, records) = self.build(request.will_run, store, cancel, emit)?;
         clock.lap("build");
         let last_failure = build.failures.pop();
-        build.failures.drain(..).map(Event::Error).for_each(&mut *emit);
+        for failure in build.failures.drain(..) {
+            emit(Event::Error(failure));
+        }
         if build.launches.is_empty() {
             return Err(last_failure.unwrap_or_else(Inventory::no_tests));
         }
 
-        let Self { workspace, builder, hashes, outputs, jvms, watched, .. } = self;
-        let changed_methods =
-            unreached::note_changes(workspace, outputs.refresh(&build.launches, hashes, workspace)?)?;
-        let files = Arc::new(ProjectFiles::new(
-            &workspace.root,
-            &build.modules,
-            &workspace.config,
-            Arc::clone(hashes),
-        ));
-        let jar_entries =
-            Arc::new(JarEntries::load(&build.launches, &workspace.work_dir().join("jar-entries"))?);
-        let current = |launch| {
-            CurrentFingerprints::new(
-                launch,
-                outputs,
-                Arc::clone(&files),
-                Arc::clone(&jar_entries),
-                &workspace.config,
-            )
-        };
-        let fingerprints: Vec<_> = build.launches.iter().map(current).collect();
+        let Diff { fingerprints, changed_methods } = self.diff(&build)?;
         clock.lap("diff");
 
+        let Self { workspace, builder, hashes, jvms, watched, .. } = self;
         let timeout = request.timeout.or(workspace.config.timeout).map(Into::into);
         let run = Run { workspace, store, builder, build: &build, hashes, cancel, timeout, clock };
-        let launches = paper::launches(&run, request.selection, request.will_run)?
-            .into_iter()
-            .zip(fingerprints)
-            .collect();
-        let inventory = Inventory::take(&run, launches, records, request.every_test, jvms, emit);
-        let outcome = inventory.and_then(|inventory| {
-            clock.lap("select");
-            if inventory.total() == 0 {
-                return Err(last_failure.clone().unwrap_or_else(Inventory::no_tests));
-            }
-            let plan = Plan::make(&run, &inventory, request.selection, !request.will_run, emit)?;
-            clock.lap("rank");
-            let found = then(
-                &Planned { run, jvms, inventory: &inventory, plan: &plan, changed_methods: &changed_methods },
-                emit,
-            );
-            watched.add_inventory(&workspace.root, &inventory);
-            found
-        });
-        jvms.end_run();
+        let _used_jvms = EndUsedJvms(jvms);
+        let paper_tools = PaperTools::needed_by(&run, request.selection)?;
+        let paper_tools = paper_tools.as_ref();
+        let launches = match paper_tools {
+            Some(tools) if request.will_run => tools.launches(&run)?,
+            _ => build.launches.clone(),
+        };
+        let suites = launches.into_iter().zip(fingerprints).collect();
+        let inventory = &Inventory::take(&run, suites, records, request.every_test, jvms, emit)?;
+        clock.lap("select");
+        if inventory.total() == 0 {
+            return Err(last_failure.unwrap_or_else(Inventory::no_tests));
+        }
+
+        let plan = &Plan::make(&run, inventory, request.selection, paper_tools, !request.will_run, emit)?;
+        clock.lap("rank");
+
+        let planned = Planned { run, jvms, inventory, plan, paper_tools, changed_methods: &changed_methods };
+        let outcome = then(&planned, emit);
+        // Also after an error, since a change to one of these paths may mend it.
+        watched.add_inventory(&workspace.root, inventory);
         let found = outcome?;
         hashes.save()?;
-        last_failure.map_or(Ok(found), Err)
+        match last_failure {
+            Some(failure) => Err(failure),
+            None => Ok(found),
+        }
+    }
+
+    fn diff(&mut self, build: &Build) -> Result<Diff> {
+        let Self { workspace, hashes, outputs, .. } = self;
+        let Workspace { root, config, .. } = &*workspace;
+        let newly_changed = outputs.refresh(&build.launches, hashes, workspace)?;
+        let changed_methods = unreached::note_changes(workspace, newly_changed)?;
+        let files = Arc::new(ProjectFiles::new(root, &build.modules, config, Arc::clone(hashes)));
+        let jar_entries =
+            Arc::new(JarEntries::load(&build.launches, &workspace.work_dir().join("jar-entries"))?);
+        let fingerprints_of = |launch| {
+            CurrentFingerprints::new(launch, outputs, Arc::clone(&files), Arc::clone(&jar_entries), config)
+        };
+        Ok(Diff { fingerprints: build.launches.iter().map(fingerprints_of).collect(), changed_methods })
     }
 
     /// While the compiler works, the likely suite's JVM starts and its records are read.
@@ -243,4 +252,20 @@ struct Request<'a> {
     every_test: bool,
     will_run: bool,
     timeout: Option<Span>,
+}
+
+struct Diff {
+    /// One for each of the build's launches.
+    fingerprints: Vec<CurrentFingerprints>,
+    /// The methods of main code that changed since the last whole run.
+    changed_methods: BTreeSet<Input>,
+}
+
+/// Ends the JVMs that have seen the project, however the run ends.
+struct EndUsedJvms<'a>(&'a Jvms);
+
+impl Drop for EndUsedJvms<'_> {
+    fn drop(&mut self) {
+        self.0.end_run();
+    }
 }

@@ -9,9 +9,10 @@ use foretest_sys::write_cache;
 use crate::execute::Execution;
 use crate::inventory::{CleanSuiteCache, Inventory};
 use crate::jvms::Jvms;
+use crate::paper::PaperTools;
 use crate::plan::Plan;
 use crate::run::Run;
-use crate::{Emit, RunOptions, paper, unreached};
+use crate::{Emit, RunOptions, unreached};
 
 /// The file that names the suite which ran first, for the next run's early JVM.
 pub(super) const FIRST_SUITE: &str = "first-suite";
@@ -22,6 +23,7 @@ pub(super) struct Planned<'a> {
     pub(super) jvms: &'a Jvms,
     pub(super) inventory: &'a Inventory,
     pub(super) plan: &'a Plan,
+    pub(super) paper_tools: Option<&'a PaperTools>,
     pub(super) changed_methods: &'a BTreeSet<Input>,
 }
 
@@ -54,7 +56,9 @@ impl Planned<'_> {
         *summary = execution.summary();
         outcome?;
         let (ended, green_suites) = (execution.ended().to_vec(), execution.green_suites());
-        paper::record(&run, inventory, plan.strategy, &ended, emit)?;
+        if let Some(tools) = self.paper_tools {
+            tools.record(&run, inventory, &ended, emit)?;
+        }
         unreached::forget_changes(run.workspace);
         if plan.order.is_empty() && !options.verify {
             return Ok(());

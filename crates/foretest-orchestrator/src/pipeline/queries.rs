@@ -61,36 +61,43 @@ impl Pipeline {
         };
         let classes = measure(self, emit)?;
         let Some(options) = classes.run_to_measure(&selection, emit)? else { return Ok(classes.network) };
-        let mut trouble = None;
+        let mut last_error = None;
         self.run(&options, cancel, &mut |event| match event {
-            Event::Error(error) => trouble = Some(error),
+            Event::Error(error) => last_error = Some(error),
             Event::Step { .. } | Event::Notice { .. } => emit(event),
             _ => {}
         });
         cancel.check()?;
-        trouble.map_or_else(|| Ok(measure(self, emit)?.whole_network(emit)), Err)
+        if let Some(error) = last_error {
+            return Err(error);
+        }
+        Ok(measure(self, emit)?.whole_network(emit))
     }
 
     /// Runs every test, has the build tool run its own suites too, and compares the two.
     pub fn parity(&mut self, cancel: &Cancel, emit: Emit<'_>) -> Result<Parity> {
         let selection = Selection { all: true, ..Selection::default() };
-        let (mut own, mut trouble) = (Vec::new(), None);
+        let (mut own, mut last_error) = (Vec::new(), None);
         self.run(
             &RunOptions { selection, no_confirm: true, ..RunOptions::default() },
             cancel,
             &mut |event| match event {
                 Event::Test(result) => own.push(*result),
-                Event::Error(error) => trouble = Some(error),
+                Event::Error(error) => last_error = Some(error),
                 Event::Step { .. } | Event::Notice { .. } => emit(event),
                 _ => {}
             },
         );
         cancel.check()?;
-        trouble.filter(|error| error.kind != ErrorKind::NoTests).map_or(Ok(()), Err)?;
+        if let Some(error) = last_error
+            && error.kind != ErrorKind::NoTests
+        {
+            return Err(error);
+        }
         emit(Event::step("Running the build's own tests"));
         let _lock = self.workspace.lock(cancel, emit)?;
-        let (tests, mut builds): (Vec<_>, _) =
-            (own.iter().map(|result| result.key.clone()).collect(), Vec::new());
+        let tests: Vec<_> = own.iter().map(|result| result.key.clone()).collect();
+        let mut builds = Vec::new();
         self.builder.run_own_suites(&tests, cancel, &mut |result| builds.push(result))?;
         Ok(Parity::of(&builds, &own))
     }

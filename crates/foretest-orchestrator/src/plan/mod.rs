@@ -19,7 +19,7 @@ use crate::Emit;
 use crate::config::Strategy;
 use crate::inventory::Inventory;
 use crate::options::Selection;
-use crate::paper::ClassRanking;
+use crate::paper::{ClassRanking, PaperTools};
 use crate::run::Run;
 
 /// The strategy's verdict on an [`Inventory`]. Every index here is one into its tests.
@@ -46,6 +46,7 @@ impl Plan {
         run: &Run<'_>,
         inventory: &Inventory,
         selection: &Selection,
+        paper_tools: Option<&PaperTools>,
         every_test: bool,
         emit: Emit<'_>,
     ) -> Result<Self> {
@@ -56,16 +57,19 @@ impl Plan {
         let grounds =
             EvidenceWithInputs::gather(run.store, inventory, strategy, every_test || selection.all)?
                 .keep_calls(run.store, strategy == Strategy::Sbrm && config.sbrm.compares_pairs())?;
-        let (mut slots, mut classes) = (groups::slots(inventory), None);
-        let ranker = match strategy {
-            Strategy::Risk => Ranker::risk(&grounds.evidence),
-            Strategy::Sbrm => Ranker::sbrm(&grounds.evidence),
-            Strategy::History => Ranker::history(&grounds.evidence),
-            Strategy::Bn => {
+        let mut slots = groups::slots(inventory);
+        let classes = match paper_tools {
+            Some(tools) => tools.rank_classes(run, inventory, emit)?,
+            None => None,
+        };
+        let ranker = match (&classes, strategy) {
+            (Some(classes), _) => {
                 groups::keep_classes_together(&mut slots);
-                let measured = ClassRanking::measure(run, inventory, selection.previous.as_deref(), emit)?;
-                Ranker::fixed(&grounds.evidence, classes.insert(measured).priorities())
+                Ranker::fixed(&grounds.evidence, classes.priorities())
             }
+            (None, Strategy::Sbrm) => Ranker::sbrm(&grounds.evidence),
+            (None, Strategy::History) => Ranker::history(&grounds.evidence),
+            (None, _) => Ranker::risk(&grounds.evidence),
         };
         let mut plan = Self {
             strategy,
