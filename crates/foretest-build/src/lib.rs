@@ -32,7 +32,7 @@ use compile::{Compiled, Compiler};
 use foretest_java::{Build, Jdk, Launch};
 use foretest_sys::create_private_dir;
 use foretest_sys::{FileHashes, read_cache, write_cache};
-pub use inside::{InsideRun, Onlooker, Traces};
+pub use inside::{BuildTestListener, InsideRun, Traces};
 pub use maven::count_maven_suites;
 use model::BuildModel;
 pub use root::find_root;

@@ -6,11 +6,11 @@ use std::mem::discriminant;
 use foretest_core::SuiteKey;
 use foretest_core::event::{Status, TestResult};
 
-use crate::Outcome;
+use crate::TestOutcome;
 use crate::tree::{Case, Ending};
 
 #[derive(Debug)]
-pub(crate) struct Ledger {
+pub(crate) struct Attempts {
     suite: SuiteKey,
     tests: HashMap<String, Test>,
 }
@@ -32,12 +32,12 @@ struct Slot {
     rerun: u32,
 }
 
-impl Ledger {
+impl Attempts {
     pub(crate) fn new(suite: SuiteKey) -> Self {
         Self { suite, tests: HashMap::new() }
     }
 
-    /// Notes an outcome, and returns the result to report if it is news.
+    /// Notes an outcome, and returns the result to report if it is new.
     pub(crate) fn enter(&mut self, mut case: Case, allowed_reruns: u32) -> Option<TestResult> {
         let test = self.tests.entry(case.id.clone()).or_default();
         let fails = matches!(case.ending, Ending::Failed(_));
@@ -71,7 +71,7 @@ impl Ledger {
     /// Whether the test has a failure that deserves another run. If so, that run is counted.
     pub(crate) fn begin_rerun(&mut self, id: &str, allowed_reruns: u32) -> bool {
         let Some(test) = self.tests.get_mut(id) else { return false };
-        test.forgive_set_up();
+        test.mark_set_up_flaky();
         let is_due =
             test.reruns < allowed_reruns && test.slots.values().any(|slot| slot.is_held && slot.fails());
         test.reruns += u32::from(is_due);
@@ -83,17 +83,19 @@ impl Ledger {
     }
 
     /// Ends a test, with the results that were held back. The outcome is `None` if it has no case.
-    pub(crate) fn close(&mut self, id: &str) -> (Vec<TestResult>, Option<Outcome>) {
-        self.tests.get_mut(id).into_iter().for_each(Test::forgive_set_up);
+    pub(crate) fn close(&mut self, id: &str) -> (Vec<TestResult>, Option<TestOutcome>) {
+        if let Some(test) = self.tests.get_mut(id) {
+            test.mark_set_up_flaky();
+        }
         let has = |matches: fn(&Slot) -> bool| self.slots(id).any(matches);
         let outcome = if has(Slot::fails) {
-            Some(Outcome::Failed)
+            Some(TestOutcome::Failed)
         } else if has(|slot| matches!(slot.case.ending, Ending::AssumptionFailed(_))) {
-            Some(Outcome::AssumptionFailed)
+            Some(TestOutcome::AssumptionFailed)
         } else if has(|slot| slot.is_flaky || slot.case.ending == Ending::Passed) {
-            Some(Outcome::Passed)
+            Some(TestOutcome::Passed)
         } else {
-            has(|_| true).then_some(Outcome::Disabled)
+            has(|_| true).then_some(TestOutcome::Disabled)
         };
         let held = self.slots(id).filter(|slot| slot.is_held).map(|slot| slot.result(&self.suite)).collect();
         self.tests.remove(id);
@@ -107,8 +109,8 @@ impl Ledger {
 
 impl Test {
     /// A parameterized test whose set-up failed has a failure of its own, in the first slot. No pass
-    /// ever replaces that, so it is forgiven once a rerun has got as far as the cases.
-    fn forgive_set_up(&mut self) {
+    /// ever replaces that, so it counts as flaky once a rerun has got as far as the cases.
+    fn mark_set_up_flaky(&mut self) {
         let has_cases = self.slots.values().any(|slot| slot.rerun == self.reruns && slot.case.slot > 0);
         if let Some(first) = self.slots.get_mut(&0).filter(|first| first.is_held && first.rerun < self.reruns)
         {
@@ -157,49 +159,49 @@ impl Slot {
 mod tests {
     use super::*;
 
-    fn enter(ledger: &mut Ledger, slot: usize, passes: bool, reruns: u32) -> Option<Status> {
+    fn enter(attempts: &mut Attempts, slot: usize, passes: bool, reruns: u32) -> Option<Status> {
         let ending = if passes { Ending::Passed } else { Ending::Failed(Box::default()) };
         let case = Case { id: "A#a".into(), slot, invocation: String::new(), ending, seconds: 0.0 };
-        ledger.enter(case, reruns).map(|result| result.status)
+        attempts.enter(case, reruns).map(|result| result.status)
     }
 
     #[test]
     fn a_failure_is_held_back_until_its_reruns_are_spent() {
-        let mut ledger = Ledger::new(SuiteKey::default());
-        assert_eq!(enter(&mut ledger, 0, false, 1), None);
-        assert!(ledger.begin_rerun("A#a", 1));
-        assert_eq!(enter(&mut ledger, 0, false, 1), Some(Status::Failed));
-        assert!(!ledger.begin_rerun("A#a", 1));
-        assert_eq!(ledger.close("A#a"), (Vec::new(), Some(Outcome::Failed)));
+        let mut attempts = Attempts::new(SuiteKey::default());
+        assert_eq!(enter(&mut attempts, 0, false, 1), None);
+        assert!(attempts.begin_rerun("A#a", 1));
+        assert_eq!(enter(&mut attempts, 0, false, 1), Some(Status::Failed));
+        assert!(!attempts.begin_rerun("A#a", 1));
+        assert_eq!(attempts.close("A#a"), (Vec::new(), Some(TestOutcome::Failed)));
     }
 
     #[test]
     fn a_rerun_changes_only_the_cases_that_failed() {
-        let mut ledger = Ledger::new(SuiteKey::default());
-        assert_eq!(enter(&mut ledger, 0, true, 2), Some(Status::Passed));
-        assert_eq!(enter(&mut ledger, 1, false, 2), None);
-        assert!(ledger.begin_rerun("A#a", 2));
-        assert_eq!(enter(&mut ledger, 0, false, 2), None);
-        assert_eq!(enter(&mut ledger, 1, true, 2), Some(Status::Flaky));
-        assert_eq!(ledger.close("A#a"), (Vec::new(), Some(Outcome::Passed)));
+        let mut attempts = Attempts::new(SuiteKey::default());
+        assert_eq!(enter(&mut attempts, 0, true, 2), Some(Status::Passed));
+        assert_eq!(enter(&mut attempts, 1, false, 2), None);
+        assert!(attempts.begin_rerun("A#a", 2));
+        assert_eq!(enter(&mut attempts, 0, false, 2), None);
+        assert_eq!(enter(&mut attempts, 1, true, 2), Some(Status::Flaky));
+        assert_eq!(attempts.close("A#a"), (Vec::new(), Some(TestOutcome::Passed)));
     }
 
     #[test]
     fn a_tear_down_that_fails_in_a_rerun_takes_the_flaky_pass_back() {
-        let mut ledger = Ledger::new(SuiteKey::default());
-        enter(&mut ledger, 0, false, 1);
-        assert!(ledger.begin_rerun("A#a", 1));
-        assert_eq!(enter(&mut ledger, 0, true, 1), Some(Status::Flaky));
-        assert_eq!(enter(&mut ledger, 0, false, 1), Some(Status::Failed));
+        let mut attempts = Attempts::new(SuiteKey::default());
+        enter(&mut attempts, 0, false, 1);
+        assert!(attempts.begin_rerun("A#a", 1));
+        assert_eq!(enter(&mut attempts, 0, true, 1), Some(Status::Flaky));
+        assert_eq!(enter(&mut attempts, 0, false, 1), Some(Status::Failed));
     }
 
     #[test]
     fn a_set_up_that_fails_once_is_flaky_although_its_cases_only_appear_in_the_rerun() {
-        let mut ledger = Ledger::new(SuiteKey::default());
-        enter(&mut ledger, 0, false, 1);
-        assert!(ledger.begin_rerun("A#a", 1));
-        enter(&mut ledger, 1, true, 1);
-        let (held, outcome) = ledger.close("A#a");
-        assert_eq!((held[0].status, outcome), (Status::Flaky, Some(Outcome::Passed)));
+        let mut attempts = Attempts::new(SuiteKey::default());
+        enter(&mut attempts, 0, false, 1);
+        assert!(attempts.begin_rerun("A#a", 1));
+        enter(&mut attempts, 1, true, 1);
+        let (held, outcome) = attempts.close("A#a");
+        assert_eq!((held[0].status, outcome), (Status::Flaky, Some(TestOutcome::Passed)));
     }
 }

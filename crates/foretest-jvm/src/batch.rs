@@ -6,23 +6,23 @@ use std::ops::ControlFlow;
 use foretest_core::event::{Failure, TestResult};
 use foretest_core::{Cancel, Result, Trace};
 
+use crate::attempts::Attempts;
 use crate::frames::own_frames;
-use crate::ledger::Ledger;
 use crate::protocol::{Command, DISCOVERY, ROOT};
-use crate::session::{End, Exchange, Step};
+use crate::session::{End, RequestState, Step};
 use crate::tree::{Case, Ending, Tree};
-use crate::{Batch, Outcome, Progress, RunnerOptions, SuiteRunner};
+use crate::{Batch, Progress, RunnerOptions, SuiteRunner, TestOutcome};
 use foretest_java::Launch;
 
 pub(crate) struct BatchRun<'a> {
     batch: &'a Batch,
     cancel: &'a Cancel,
-    teller: Teller<'a>,
+    reporter: Reporter<'a>,
     /// Groups of tests that still have to run, each in a request of its own.
     queue: VecDeque<Vec<String>>,
     /// Tests that passed in a JVM that died before their containers ended. They run once more, last.
     interrupted: Vec<String>,
-    had_second_chance: HashSet<String>,
+    retried_after_crash: HashSet<String>,
     /// Tests that their runner could not pick out, and that now run with the rest of their root.
     unfiltered: HashSet<String>,
     /// Not so if the root may hold tests that the build leaves out.
@@ -30,10 +30,10 @@ pub(crate) struct BatchRun<'a> {
 }
 
 /// Passes outcomes on to the caller, until it has heard enough.
-struct Teller<'a> {
+struct Reporter<'a> {
     launch: &'a Launch,
     options: &'a RunnerOptions,
-    ledger: Ledger,
+    attempts: Attempts,
     on: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
     is_stopped: bool,
 }
@@ -46,16 +46,21 @@ impl<'a> BatchRun<'a> {
         cancel: &'a Cancel,
         on: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
     ) -> Self {
-        let teller =
-            Teller { launch, options, ledger: Ledger::new(launch.suite.clone()), on, is_stopped: false };
+        let reporter = Reporter {
+            launch,
+            options,
+            attempts: Attempts::new(launch.suite.clone()),
+            on,
+            is_stopped: false,
+        };
         let queue = VecDeque::from([batch.tests.clone()]);
         Self {
             batch,
             cancel,
-            teller,
+            reporter,
             queue,
             interrupted: Vec::new(),
-            had_second_chance: HashSet::new(),
+            retried_after_crash: HashSet::new(),
             unfiltered: HashSet::new(),
             may_run_unfiltered: false,
         }
@@ -64,13 +69,13 @@ impl<'a> BatchRun<'a> {
     pub(crate) fn run(mut self, runner: &mut SuiteRunner) -> Result<()> {
         if let Some(failure) = runner.broken_roots.get(&self.batch.root) {
             for id in &self.batch.tests {
-                self.teller.fail(id, failure);
-                self.teller.finish(id, (0.0, 0.0), None);
+                self.reporter.fail(id, failure);
+                self.reporter.finish(id, (0.0, 0.0), None);
             }
             return Ok(());
         }
         self.may_run_unfiltered = runner.filters.is_empty();
-        while !self.teller.is_stopped {
+        while !self.reporter.is_stopped {
             let ids = match self.queue.pop_front() {
                 Some(ids) if ids.is_empty() => continue,
                 Some(ids) => ids,
@@ -89,13 +94,14 @@ impl<'a> BatchRun<'a> {
         let runs_all = whole || ids.iter().any(|id| self.unfiltered.contains(id));
         let command = Command::run(root, &ids, runs_all, runner.companions());
         let tree = || Tree::new(root, &ids, whole);
-        let (mut session, mut exchange, end) =
-            runner.serve(root, &command, &tree, timeouts, self.cancel, &mut |step| self.teller.step(step))?;
+        let (mut session, mut request, end) =
+            runner
+                .serve(root, &command, &tree, timeouts, self.cancel, &mut |step| self.reporter.step(step))?;
         match end {
             End::Stopped => {}
             End::Done => {
-                self.conclude(&ids, &exchange, |id| session.trace_of(&exchange, id));
-                if exchange.is_spent {
+                self.conclude(&ids, &request, |id| session.trace_of(&request, id));
+                if request.needs_new_jvm {
                     session.jvm.quit(self.cancel);
                 } else {
                     runner.session = Some(session);
@@ -103,7 +109,7 @@ impl<'a> BatchRun<'a> {
             }
             End::Died { suspects, failure, .. } => {
                 drop(session);
-                self.recover(ids, &mut exchange, &suspects, failure);
+                self.recover(ids, &mut request, &suspects, failure);
             }
         }
         Ok(())
@@ -112,31 +118,32 @@ impl<'a> BatchRun<'a> {
     fn conclude(
         &mut self,
         ids: &[String],
-        exchange: &Exchange,
+        request: &RequestState,
         mut trace_of: impl FnMut(&str) -> Option<Trace>,
     ) {
-        let tree = &exchange.tree;
+        let tree = &request.tree;
         let set_up = tree.set_up_seconds();
         let found: HashSet<&str> =
-            exchange.listing.iter().flat_map(|(tests, _)| tests).map(|t| &*t.id).collect();
+            request.listing.iter().flat_map(|(tests, _)| tests).map(|t| &*t.id).collect();
         let mut again = Vec::new();
         for id in ids {
-            if self.teller.is_stopped || self.cancel.is_requested() {
+            if self.reporter.is_stopped || self.cancel.is_requested() {
                 return;
             }
-            let is_missing = !tree.was_reached(id) && !self.teller.ledger.has_failed(id);
-            if is_missing && !tree.whole && self.may_run_unfiltered && self.unfiltered.insert(id.clone()) {
+            let is_missing = !tree.was_reached(id) && !self.reporter.attempts.has_failed(id);
+            if is_missing && !tree.whole && self.may_run_unfiltered && !self.unfiltered.contains(id) {
+                self.unfiltered.insert(id.clone());
                 again.push(id.clone());
             } else if is_missing
                 && !(found.contains(id.as_str()) && (tree.whole || self.unfiltered.contains(id)))
             {
-                self.teller
-                    .tell(Progress::Notice(format!("the framework did not run {id}, so it stays pending")));
-            } else if self.teller.ledger.begin_rerun(id, self.teller.launch.reruns) {
+                self.reporter
+                    .report(Progress::Notice(format!("the framework did not run {id}, so it stays pending")));
+            } else if self.reporter.attempts.begin_rerun(id, self.reporter.launch.reruns) {
                 again.push(id.clone());
             } else {
                 let set_up = tree.tests[id].first().map_or(0.0, |&node| set_up[node]);
-                self.teller.finish(id, (tree.seconds_of(id), set_up), trace_of(id));
+                self.reporter.finish(id, (tree.seconds_of(id), set_up), trace_of(id));
             }
         }
         self.queue.push_front(again);
@@ -146,11 +153,11 @@ impl<'a> BatchRun<'a> {
     fn recover(
         &mut self,
         ids: Vec<String>,
-        exchange: &mut Exchange,
+        request: &mut RequestState,
         suspects: &[usize],
         failure: Box<Failure>,
     ) {
-        let tree = &mut exchange.tree;
+        let tree = &mut request.tree;
         let culprit = match suspects {
             [] | [DISCOVERY] => ROOT,
             [only] => *only,
@@ -172,33 +179,34 @@ impl<'a> BatchRun<'a> {
             self.queue.extend(classes);
             return;
         }
-        tree.cut_short(culprit, failure, exchange.clock.elapsed);
+        tree.cut_short(culprit, failure, request.clock.elapsed);
         tree.settle_all();
         for case in std::mem::take(&mut tree.cases) {
-            self.teller.enter(case, 0);
+            self.reporter.enter(case, 0);
         }
         let mut rest = Vec::new();
         for id in ids {
-            if self.teller.ledger.has_failed(&id) {
-                self.teller.finish(&id, (tree.seconds_of(&id), 0.0), None);
+            if self.reporter.attempts.has_failed(&id) {
+                self.reporter.finish(&id, (tree.seconds_of(&id), 0.0), None);
             } else if !tree.has_ended(&id) {
                 rest.push(id);
-            } else if self.had_second_chance.insert(id.clone()) {
+            } else if !self.retried_after_crash.contains(&id) {
+                self.retried_after_crash.insert(id.clone());
                 self.interrupted.push(id);
             } else {
-                self.teller.finish(&id, (tree.seconds_of(&id), 0.0), None);
+                self.reporter.finish(&id, (tree.seconds_of(&id), 0.0), None);
             }
         }
         self.queue.push_front(rest);
     }
 }
 
-impl Teller<'_> {
+impl Reporter<'_> {
     fn step(&mut self, step: Step) -> ControlFlow<()> {
         match step {
-            Step::Started(id) => self.tell(Progress::Started(id)),
-            Step::Notice(text) => self.tell(Progress::Notice(text)),
-            Step::Wrote(path) => self.tell(Progress::Wrote(path)),
+            Step::Started(id) => self.report(Progress::Started(id)),
+            Step::Notice(text) => self.report(Progress::Notice(text)),
+            Step::Wrote(path) => self.report(Progress::Wrote(path)),
             Step::Case(case) => self.enter(case, self.launch.reruns),
         }
         if self.is_stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -210,18 +218,21 @@ impl Teller<'_> {
     }
 
     fn enter(&mut self, case: Case, allowed_reruns: u32) {
-        if let Some(result) = self.ledger.enter(case, allowed_reruns) {
+        if let Some(result) = self.attempts.enter(case, allowed_reruns) {
             self.result(result);
         }
     }
 
     /// A test with no case at all, such as an empty factory, passed if it ran, and is retried if not.
     fn finish(&mut self, id: &str, (seconds, setup_seconds): (f64, f64), trace: Option<Trace>) {
-        let (held, outcome) = self.ledger.close(id);
+        let (held, outcome) = self.attempts.close(id);
         held.into_iter().for_each(|result| self.result(result));
-        let outcome =
-            outcome.unwrap_or(if seconds > 0.0 { Outcome::Passed } else { Outcome::AssumptionFailed });
-        self.tell(Progress::Finished { id: id.to_owned(), outcome, seconds, setup_seconds, trace });
+        let outcome = outcome.unwrap_or(if seconds > 0.0 {
+            TestOutcome::Passed
+        } else {
+            TestOutcome::AssumptionFailed
+        });
+        self.report(Progress::Finished { id: id.to_owned(), outcome, seconds, setup_seconds, trace });
     }
 
     fn result(&mut self, mut result: TestResult) {
@@ -229,11 +240,13 @@ impl Teller<'_> {
             failure.frames =
                 own_frames(std::mem::take(&mut failure.frames), self.launch, &self.options.project_root);
         }
-        self.tell(Progress::Result(Box::new(result)));
+        self.report(Progress::Result(Box::new(result)));
     }
 
-    fn tell(&mut self, progress: Progress) {
-        self.is_stopped = self.is_stopped || (self.on)(progress).is_break();
+    fn report(&mut self, progress: Progress) {
+        if !self.is_stopped {
+            self.is_stopped = (self.on)(progress).is_break();
+        }
     }
 }
 

@@ -80,7 +80,9 @@ pub(crate) fn java_command(
     }
     fs_err::create_dir_all(&launch.working_dir)?;
     let mut args: Vec<OsString> = Vec::new();
-    args.extend(options.short_lived.then(|| "-XX:TieredStopAtLevel=1".into()));
+    if options.short_lived {
+        args.push("-XX:TieredStopAtLevel=1".into());
+    }
     args.extend(launch.jvm_args.iter().chain(&options.extra_jvm_args).map(OsString::from));
     if let Some(agent) = &options.agent {
         args.extend(

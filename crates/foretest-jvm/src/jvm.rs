@@ -25,8 +25,8 @@ const TIME_FOR_LAST_OUTPUT: Duration = Duration::from_millis(200);
 
 /// What comes from a JVM, in order.
 #[derive(Debug)]
-pub(crate) enum News {
-    Said(Message),
+pub(crate) enum JvmEvent {
+    Message(Message),
     Exited(ExitStatus),
     /// It could not be started, or what it said made no sense.
     Broken(Error),
@@ -36,7 +36,7 @@ pub(crate) enum News {
 #[derive(Debug)]
 pub(crate) struct Jvm {
     commands: Sender<Command>,
-    news: Receiver<News>,
+    event: Receiver<JvmEvent>,
     shared: Arc<Shared>,
     /// In the system's temporary folder, since the project's may be on a disk without named pipes.
     _folder: tempfile::TempDir,
@@ -63,32 +63,32 @@ impl Jvm {
             native_output: Mutex::default(),
         });
         let (commands, unsent) = mpsc::channel();
-        let (tell, news) = mpsc::sync_channel(BACKLOG);
-        let jvm = Self { commands, news, shared: Arc::clone(&shared), _folder: folder };
+        let (events, event) = mpsc::sync_channel(BACKLOG);
+        let jvm = Self { commands, event, shared: Arc::clone(&shared), _folder: folder };
         jvm.send(command_line::settings(launch)?);
         let (launch, options) = (Arc::clone(launch), Arc::clone(options));
         thread::Builder::new().name("test-jvm".into()).spawn(move || {
             let last = match shared.spawn(&launch, &options) {
-                Ok((child, output)) => shared.attend(child, output, unsent, &tell),
-                Err(error) => News::Broken(error),
+                Ok((child, output)) => shared.supervise(child, output, unsent, &events),
+                Err(error) => JvmEvent::Broken(error),
             };
-            let _ = tell.send(last);
+            let _ = events.send(last);
         })?;
         Ok(jvm)
     }
 
-    /// A command to a dead JVM is dropped, and its death is the next news.
+    /// A command to a dead JVM is dropped, and its death is the next event.
     pub(crate) fn send(&self, command: Command) {
         let _ = self.commands.send(command);
     }
 
-    /// The next news, or `None` after a short wait.
-    pub(crate) fn poll(&self) -> Option<News> {
-        match self.news.recv_timeout(POLL) {
-            Ok(news) => Some(news),
+    /// The next event, or `None` after a short wait.
+    pub(crate) fn poll(&self) -> Option<JvmEvent> {
+        match self.event.recv_timeout(POLL) {
+            Ok(event) => Some(event),
             Err(RecvTimeoutError::Timeout) => None,
             Err(RecvTimeoutError::Disconnected) => {
-                Some(News::Broken(Error::tool("lost touch with a test JVM")))
+                Some(JvmEvent::Broken(Error::tool("lost touch with a test JVM")))
             }
         }
     }
@@ -99,11 +99,13 @@ impl Jvm {
 
     /// Lets an idle JVM run its shutdown hooks.
     pub(crate) fn quit(&self, cancel: &Cancel) {
-        lock(&self.shared.group).iter_mut().for_each(ProcessGroup::adopt_strays);
+        if let Some(group) = lock(&self.shared.group).as_mut() {
+            group.adopt_strays();
+        }
         self.send(Command::quit());
         let start = Instant::now();
         while start.elapsed() < TIME_TO_QUIT && !cancel.is_requested() {
-            if matches!(self.poll(), Some(News::Exited(_) | News::Broken(_))) {
+            if matches!(self.poll(), Some(JvmEvent::Exited(_) | JvmEvent::Broken(_))) {
                 return;
             }
         }
@@ -131,14 +133,14 @@ impl Shared {
         Ok((child, output))
     }
 
-    /// Carries commands, messages and output until the JVM has ended, and returns the last news.
-    fn attend(
+    /// Carries commands, messages and output until the JVM has ended, and returns the last event.
+    fn supervise(
         self: &Arc<Self>,
         mut child: Child,
         output: PipeReader,
         unsent: Receiver<Command>,
-        tell: &SyncSender<News>,
-    ) -> News {
+        events: &SyncSender<JvmEvent>,
+    ) -> JvmEvent {
         let (reading_output, output_ended) = mpsc::channel::<()>();
         let shared = Arc::clone(self);
         thread::spawn(move || {
@@ -146,29 +148,29 @@ impl Shared {
             drop(reading_output);
         });
         let status = thread::scope(|scope| {
-            scope.spawn(|| self.converse(unsent, tell));
+            scope.spawn(|| self.exchange_messages(unsent, events));
             let status = child.wait();
             self.end();
             status
         });
         let _ = output_ended.recv_timeout(TIME_FOR_LAST_OUTPUT);
-        status.map_or_else(|error| News::Broken(error.into()), News::Exited)
+        status.map_or_else(|error| JvmEvent::Broken(error.into()), JvmEvent::Exited)
     }
 
-    fn converse(&self, unsent: Receiver<Command>, tell: &SyncSender<News>) {
+    fn exchange_messages(&self, unsent: Receiver<Command>, events: &SyncSender<JvmEvent>) {
         let Ok((messages, mut commands)) = self.rendezvous.accept() else { return };
         self.clear_folder();
         thread::spawn(move || unsent.iter().try_for_each(|command| commands.write_all(&command.0)));
         let mut messages = BufReader::with_capacity(1 << 16, messages);
         loop {
-            let news = match Message::read(&mut messages) {
-                Ok(message) => News::Said(message),
+            let event = match Message::read(&mut messages) {
+                Ok(message) => JvmEvent::Message(message),
                 Err(error) if error.kind() == ErrorKind::Other => {
-                    News::Broken(Error::tool(format!("cannot understand the test JVM: {error}")))
+                    JvmEvent::Broken(Error::tool(format!("cannot understand the test JVM: {error}")))
                 }
                 Err(_ended) => return,
             };
-            if tell.send(news).is_err() {
+            if events.send(event).is_err() {
                 return;
             }
         }

@@ -2,6 +2,7 @@
 //!
 //! It must not know any build tool, or the store. Only `compatibility.rs` names the former.
 
+mod attempts;
 mod batch;
 mod clock;
 mod command_line;
@@ -10,7 +11,6 @@ pub mod coverage;
 mod filters;
 mod frames;
 mod jvm;
-mod ledger;
 mod output;
 mod protocol;
 mod runner;
@@ -19,6 +19,6 @@ mod tree;
 
 pub use compatibility::*;
 pub use runner::{
-    Batch, Discovery, FoundTest, Outcome, Progress, RunnerOptions, SuiteRunner, Timeouts,
+    Batch, Discovery, FoundTest, Progress, RunnerOptions, SuiteRunner, TestOutcome, Timeouts,
     count_runner_messages,
 };

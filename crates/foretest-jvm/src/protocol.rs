@@ -55,9 +55,9 @@ pub(crate) enum Message {
         node: usize,
         nanos: i64,
     },
-    /// The request is over. A spent JVM must get no other.
+    /// The request is over. The JVM may be unfit for another.
     Done {
-        is_spent: bool,
+        needs_new_jvm: bool,
     },
     /// Why the JVM is about to end.
     Dying(Box<Failure>),
@@ -106,7 +106,7 @@ impl<'a> Fields<'a> {
             }
             8 => Message::Skipped { node: self.index()?, reason: self.text()? },
             9 => Message::Ended { node: self.index()?, nanos: i64::from_be_bytes(self.array()?) },
-            10 => Message::Done { is_spent: self.flag()? },
+            10 => Message::Done { needs_new_jvm: self.flag()? },
             11 => Message::Dying(self.failure()?),
             12 => Message::Threads(self.failure()?),
             _ => return None,

@@ -14,7 +14,7 @@ use crate::batch::BatchRun;
 use crate::command_line;
 use crate::filters::Filters;
 use crate::protocol::{Command, Message};
-use crate::session::{End, Exchange, Session, Step};
+use crate::session::{End, RequestState, Session, Step};
 use crate::tree::{self, Ending, Tree};
 use foretest_agent::Agent;
 use foretest_java::Launch;
@@ -81,7 +81,7 @@ pub struct Timeouts {
 
 /// How a test ended, over all its cases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum TestOutcome {
     /// No case failed, and one passed.
     Passed,
     /// A case failed, or a container or the JVM did.
@@ -108,7 +108,7 @@ pub enum Progress {
         /// The test.
         id: String,
         /// How it ended.
-        outcome: Outcome,
+        outcome: TestOutcome,
         /// The time of all its cases.
         seconds: f64,
         /// The time of the set-up and tear-down that it shares with others.
@@ -198,7 +198,7 @@ impl SuiteRunner {
         let stand_in = [format!("{root}#initializationError")];
         let tree = || Tree::new(root, &stand_in, true);
         let mut thrown = None;
-        let (mut session, exchange, end) =
+        let (mut session, request, end) =
             self.serve(root, &Command::discover(root), &tree, timeouts, cancel, &mut |step| {
                 if let Step::Case(tree::Case { ending: Ending::Failed(failure), .. }) = step {
                     thrown = Some(failure);
@@ -211,7 +211,7 @@ impl SuiteRunner {
             End::Done | End::Stopped => self.session = Some(session),
         }
         let root = root.to_owned();
-        if let (None, Some((mut tests, keep_whole))) = (&thrown, exchange.listing) {
+        if let (None, Some((mut tests, keep_whole))) = (&thrown, request.listing) {
             self.broken_roots.remove(&root);
             tests.retain(|test| self.filters.admit(test));
             return Ok(Discovery { root, tests, keep_whole, trace });
@@ -230,7 +230,7 @@ impl SuiteRunner {
         timeouts: &Timeouts,
         cancel: &Cancel,
         on: &mut dyn FnMut(Step) -> ControlFlow<()>,
-    ) -> Result<(Session, Exchange, End)> {
+    ) -> Result<(Session, RequestState, End)> {
         self.cancel = cancel.clone();
         self.retire_if_full(root);
         loop {
@@ -242,12 +242,12 @@ impl SuiteRunner {
             if let (None, Some(_), Some(classes)) = (&session.recording, &self.options.agent, &self.classes) {
                 session.recording = Some(foretest_agent::start_recording(Arc::clone(classes)));
             }
-            let mut exchange = Exchange::new(tree());
-            let end = session.serve(command.clone(), &mut exchange, timeouts, cancel, on)?;
+            let mut request = RequestState::new(tree());
+            let end = session.serve(command.clone(), &mut request, timeouts, cancel, on)?;
             // A thread that an earlier test left behind may have ended the JVM, through no fault of this root.
-            let died_early = matches!(end, End::Died { timed_out: false, .. }) && exchange.listing.is_none();
+            let died_early = matches!(end, End::Died { timed_out: false, .. }) && request.listing.is_none();
             if !(died_early && was_waiting) {
-                return Ok((session, exchange, end));
+                return Ok((session, request, end));
             }
         }
     }

@@ -10,7 +10,7 @@ use foretest_core::event::Failure;
 use foretest_core::{Cancel, Error, Result, Trace};
 
 use crate::clock::Clock;
-use crate::jvm::{Jvm, News};
+use crate::jvm::{Jvm, JvmEvent};
 use crate::protocol::{Command, DISCOVERY, Message, ROOT};
 use crate::tree::{Case, Ending, Numbering, Tree};
 use crate::{FoundTest, RunnerOptions, Timeouts, command_line};
@@ -47,29 +47,29 @@ pub(crate) enum End {
 }
 
 /// The state of one request.
-pub(crate) struct Exchange {
+pub(crate) struct RequestState {
     pub(crate) tree: Tree,
     /// The tests that the JVM found, and whether they must stay together.
     pub(crate) listing: Option<(Vec<FoundTest>, bool)>,
     pub(crate) clock: Clock,
     /// Whether the JVM is unfit for more, as after a test has run out of memory.
-    pub(crate) is_spent: bool,
+    pub(crate) needs_new_jvm: bool,
     numbering: Numbering,
     scopes: HashMap<usize, ScopeId>,
     /// Why the JVM said that it is ending, and when.
-    last_words: Option<(Box<Failure>, Duration)>,
+    exit_cause: Option<(Box<Failure>, Duration)>,
 }
 
-impl Exchange {
+impl RequestState {
     pub(crate) fn new(tree: Tree) -> Self {
         Self {
             tree,
             listing: None,
             clock: Clock::start(),
-            is_spent: false,
+            needs_new_jvm: false,
             numbering: Numbering::default(),
             scopes: HashMap::new(),
-            last_words: None,
+            exit_cause: None,
         }
     }
 
@@ -100,57 +100,59 @@ impl Session {
         })
     }
 
-    /// Sends a request and follows it. Unless it ends in [`End::Done`], the session is spent.
+    /// Sends a request and follows it. Unless it ends in [`End::Done`], the session is over.
     pub(crate) fn serve(
         &mut self,
         command: Command,
-        exchange: &mut Exchange,
+        request: &mut RequestState,
         timeouts: &Timeouts,
         cancel: &Cancel,
         on: &mut dyn FnMut(Step) -> ControlFlow<()>,
     ) -> Result<End> {
-        self.roots.entry(exchange.tree.nodes[ROOT].class.clone()).or_default();
+        self.roots.entry(request.tree.nodes[ROOT].class.clone()).or_default();
         self.jvm.send(command);
         let mut steps = Vec::new();
         loop {
             cancel.check()?;
-            let news = self.jvm.poll();
-            let now = exchange.clock.tick();
-            let is_done = matches!(news, Some(News::Said(Message::Done { .. })));
-            match news {
-                Some(News::Said(message)) => self.hear(message, exchange, &mut steps)?,
-                Some(News::Broken(error)) => return Err(error),
-                Some(News::Exited(status)) => return self.died(&status.to_string(), exchange),
+            let event = self.jvm.poll();
+            let now = request.clock.tick();
+            let is_done = matches!(event, Some(JvmEvent::Message(Message::Done { .. })));
+            match event {
+                Some(JvmEvent::Message(message)) => self.handle(message, request, &mut steps)?,
+                Some(JvmEvent::Broken(error)) => return Err(error),
+                Some(JvmEvent::Exited(status)) => return self.died(&status.to_string(), request),
                 // The debugger's agent says here where it listens.
                 None if self.is_debugged && !self.is_ready => {
                     steps.extend(self.jvm.take_native_output().lines().map(|line| Step::Notice(line.into())));
                 }
                 None => {}
             }
-            steps.extend(self.recording.iter_mut().flat_map(Recording::take_notices).map(Step::Notice));
-            steps.extend(self.recording.iter_mut().flat_map(Recording::take_written).map(Step::Wrote));
-            steps.extend(exchange.tree.cases.drain(..).map(Step::Case));
+            if let Some(recording) = &mut self.recording {
+                steps.extend(recording.take_notices().into_iter().map(Step::Notice));
+                steps.extend(recording.take_written().into_iter().map(Step::Wrote));
+            }
+            steps.extend(request.tree.cases.drain(..).map(Step::Case));
             if steps.drain(..).try_for_each(&mut *on).is_break() {
                 return Ok(End::Stopped);
             }
             if is_done {
                 return Ok(End::Done);
             }
-            if exchange.last_words.as_ref().is_some_and(|(_, said_at)| now - *said_at > TIME_TO_EXIT) {
-                return self.died("a shutdown hook then hung", exchange);
+            if request.exit_cause.as_ref().is_some_and(|(_, said_at)| now - *said_at > TIME_TO_EXIT) {
+                return self.died("a shutdown hook then hung", request);
             }
             if !self.is_debugged
-                && let Some((node, limit)) = self.overdue(&exchange.tree, timeouts, now)
+                && let Some((node, limit)) = self.overdue(&request.tree, timeouts, now)
             {
-                return self.time_out(node, limit, exchange, cancel);
+                return self.time_out(node, limit, request, cancel);
             }
         }
     }
 
     /// All that a test of a finished request depended on.
-    pub(crate) fn trace_of(&mut self, exchange: &Exchange, id: &str) -> Option<Trace> {
-        let nodes = &exchange.tree.tests[id];
-        let mut scopes: Vec<ScopeId> = nodes.iter().filter_map(|&node| exchange.scope_at(node)).collect();
+    pub(crate) fn trace_of(&mut self, request: &RequestState, id: &str) -> Option<Trace> {
+        let nodes = &request.tree.tests[id];
+        let mut scopes: Vec<ScopeId> = nodes.iter().filter_map(|&node| request.scope_at(node)).collect();
         scopes.dedup();
         self.recording.as_mut()?.trace(&scopes)
     }
@@ -159,12 +161,12 @@ impl Session {
         self.recording.as_mut()?.trace(self.roots.get(root)?)
     }
 
-    fn hear(&mut self, message: Message, exchange: &mut Exchange, steps: &mut Vec<Step>) -> Result<()> {
-        let now = exchange.clock.elapsed;
+    fn handle(&mut self, message: Message, request: &mut RequestState, steps: &mut Vec<Step>) -> Result<()> {
+        let now = request.clock.elapsed;
         match message {
             Message::Ready => {
                 self.is_ready = true;
-                exchange.tree.nodes[0].active_at = now;
+                request.tree.nodes[0].active_at = now;
             }
             Message::Recorded(bytes) => {
                 if let Some(recording) = &mut self.recording {
@@ -172,84 +174,86 @@ impl Session {
                 }
             }
             Message::Output { node, bytes } => {
-                exchange.tree.print(exchange.numbering.get(node).unwrap_or(0), &bytes)
+                request.tree.print(request.numbering.get(node).unwrap_or(0), &bytes)
             }
-            Message::Listed { keep_whole, tests } => exchange.listing = Some((tests, keep_whole)),
+            Message::Listed { keep_whole, tests } => request.listing = Some((tests, keep_whole)),
             Message::Declared { node, parent, is_case, class, id, invocation } => {
                 let ours =
-                    exchange.tree.declare(exchange.numbering.get(parent)?, is_case, [class, id, invocation]);
-                exchange.numbering.add(node, ours);
+                    request.tree.declare(request.numbering.get(parent)?, is_case, [class, id, invocation]);
+                request.numbering.add(node, ours);
             }
             Message::Started { node, nanos } => {
-                let node = exchange.numbering.get(node)?;
-                let id = &exchange.tree.nodes[node].id;
-                if exchange.tree.tests.contains_key(id) && !exchange.tree.has_started(id) {
+                let node = request.numbering.get(node)?;
+                let id = &request.tree.nodes[node].id;
+                if request.tree.tests.contains_key(id) && !request.tree.has_started(id) {
                     steps.push(Step::Started(id.clone()));
                 }
-                if exchange.tree.start(node, nanos, now) {
-                    self.open_scope(node, exchange);
+                if request.tree.start(node, nanos, now) {
+                    self.open_scope(node, request);
                 }
             }
             Message::Threw { node, is_assumption: true, failure } => {
-                exchange.tree.throw(exchange.numbering.get(node)?, Ending::AssumptionFailed(failure.message));
+                request.tree.throw(request.numbering.get(node)?, Ending::AssumptionFailed(failure.message));
             }
             Message::Threw { node, is_assumption: false, mut failure } => {
-                exchange.is_spent |= failure.exception == "java.lang.OutOfMemoryError";
+                request.needs_new_jvm |= failure.exception == "java.lang.OutOfMemoryError";
                 failure.output = self.jvm.take_native_output();
-                exchange.tree.throw(exchange.numbering.get(node)?, Ending::Failed(failure));
+                request.tree.throw(request.numbering.get(node)?, Ending::Failed(failure));
             }
             Message::Skipped { node, reason } => {
-                let node = exchange.numbering.get(node)?;
-                self.open_scope(node, exchange);
-                self.close_scope(node, exchange);
-                exchange.tree.skip(node, reason);
+                let node = request.numbering.get(node)?;
+                self.open_scope(node, request);
+                self.close_scope(node, request);
+                request.tree.skip(node, reason);
             }
             Message::Ended { node, nanos } => {
-                let node = exchange.numbering.get(node)?;
-                if exchange.tree.end(node, nanos, now) {
-                    self.close_scope(node, exchange);
-                    if exchange.tree.nodes[node].is_case {
+                let node = request.numbering.get(node)?;
+                if request.tree.end(node, nanos, now) {
+                    self.close_scope(node, request);
+                    if request.tree.nodes[node].is_case {
                         self.jvm.take_native_output();
                     }
                 }
             }
-            Message::Done { is_spent } => {
-                exchange.is_spent |= is_spent;
-                for node in exchange.tree.innermost() {
+            Message::Done { needs_new_jvm } => {
+                request.needs_new_jvm |= needs_new_jvm;
+                for node in request.tree.innermost() {
                     let failure = failure_saying("the test framework started it and never ended it".into());
-                    exchange.tree.cut_short(node, failure, now);
+                    request.tree.cut_short(node, failure, now);
                 }
-                exchange.tree.open.iter().for_each(|&node| self.close_scope(node, exchange));
-                exchange.tree.settle_all();
+                for &node in &request.tree.open {
+                    self.close_scope(node, request);
+                }
+                request.tree.settle_all();
             }
             Message::Threads(_) => {}
-            Message::Dying(cause) => exchange.last_words = Some((cause, now)),
+            Message::Dying(cause) => request.exit_cause = Some((cause, now)),
         }
         Ok(())
     }
 
-    fn open_scope(&mut self, number: usize, exchange: &mut Exchange) {
+    fn open_scope(&mut self, number: usize, request: &mut RequestState) {
         let Some(recording) = &mut self.recording else { return };
-        let node = &exchange.tree.nodes[number];
-        let discoveries = self.roots.entry(exchange.tree.nodes[ROOT].class.clone()).or_default();
+        let node = &request.tree.nodes[number];
+        let discoveries = self.roots.entry(request.tree.nodes[ROOT].class.clone()).or_default();
         let scope = if number == DISCOVERY {
             let scope = recording.open(ScopeKind::Discovery, &[], Some(&node.class));
             discoveries.push(scope);
             scope
         } else {
             let kind = if node.is_case { ScopeKind::Test } else { ScopeKind::Container };
-            let parent = exchange.scope_at(node.parent);
+            let parent = request.scope_at(node.parent);
             recording.open(
                 kind,
                 if parent.is_some() { parent.as_slice() } else { discoveries },
                 Some(&node.class),
             )
         };
-        exchange.scopes.insert(number, scope);
+        request.scopes.insert(number, scope);
     }
 
-    fn close_scope(&mut self, node: usize, exchange: &Exchange) {
-        if let (Some(recording), Some(&scope)) = (&mut self.recording, exchange.scopes.get(&node)) {
+    fn close_scope(&mut self, node: usize, request: &RequestState) {
+        if let (Some(recording), Some(&scope)) = (&mut self.recording, request.scopes.get(&node)) {
             recording.close(scope);
         }
     }
@@ -273,23 +277,23 @@ impl Session {
         &mut self,
         node: usize,
         limit: Duration,
-        exchange: &mut Exchange,
+        request: &mut RequestState,
         cancel: &Cancel,
     ) -> Result<End> {
         if !self.is_ready {
             return Err(self.failed_to_start(&format!("it said nothing for {} s", limit.as_secs())));
         }
-        self.jvm.send(Command::dump_threads(exchange.numbering.theirs(node)));
+        self.jvm.send(Command::dump_threads(request.numbering.theirs(node)));
         let asked = Instant::now();
         let mut failure = Box::<Failure>::default();
         while asked.elapsed() < TIME_TO_DUMP_THREADS {
             cancel.check()?;
             match self.jvm.poll() {
-                Some(News::Said(Message::Threads(dump))) => {
+                Some(JvmEvent::Message(Message::Threads(dump))) => {
                     failure = dump;
                     break;
                 }
-                Some(News::Exited(_) | News::Broken(_)) => break,
+                Some(JvmEvent::Exited(_) | JvmEvent::Broken(_)) => break,
                 _ => {}
             }
         }
@@ -298,14 +302,14 @@ impl Session {
         Ok(End::Died { suspects: vec![node.max(DISCOVERY)], failure, timed_out: true })
     }
 
-    fn died(&mut self, status: &str, exchange: &mut Exchange) -> Result<End> {
-        let last_words = exchange.last_words.take().map(|(cause, _)| cause);
+    fn died(&mut self, status: &str, request: &mut RequestState) -> Result<End> {
+        let exit_cause = request.exit_cause.take().map(|(cause, _)| cause);
         if !self.is_ready {
-            let cause = last_words.map_or_else(|| status.to_owned(), |cause| cause.stack_trace);
+            let cause = exit_cause.map_or_else(|| status.to_owned(), |cause| cause.stack_trace);
             return Err(self.failed_to_start(&cause));
         }
         let output = self.jvm.take_native_output();
-        let mut failure = last_words.unwrap_or_else(|| {
+        let mut failure = exit_cause.unwrap_or_else(|| {
             let crashed = output.contains("A fatal error has been detected");
             failure_saying(if crashed { "the JVM crashed" } else { "the JVM halted or was killed" }.into())
         });
@@ -313,7 +317,7 @@ impl Session {
             failure.message = format!("{} ({status})", failure.message);
         }
         failure.output = output;
-        Ok(End::Died { suspects: exchange.tree.innermost(), failure, timed_out: false })
+        Ok(End::Died { suspects: request.tree.innermost(), failure, timed_out: false })
     }
 
     fn failed_to_start(&self, cause: &str) -> Error {

@@ -66,7 +66,7 @@ pub(crate) struct Tree {
     pub(crate) open: BTreeSet<usize>,
     /// Outcomes that the caller has not taken yet.
     pub(crate) cases: Vec<Case>,
-    /// Whether every test was asked for, so that a failure under an unknown id is no bystander.
+    /// Whether every test was asked for, so that a failure under an unknown id still counts.
     pub(crate) whole: bool,
 }
 
@@ -230,8 +230,8 @@ impl Tree {
         if self.tests.contains_key(&settled.id) {
             return self.report(node, ending);
         }
-        let is_bystander = settled.is_case && settled.started_nanos.is_some() && !self.whole;
-        if is_bystander {
+        let is_unrequested = settled.is_case && settled.started_nanos.is_some() && !self.whole;
+        if is_unrequested {
             return;
         }
         if !matches!(ending, Ending::Failed(_)) {
@@ -245,7 +245,11 @@ impl Tree {
         let mut containers =
             std::iter::once(node).chain(self.ancestors(node)).chain([ROOT]).collect::<Vec<_>>();
         containers.dedup();
-        containers.into_iter().any(|container| self.blame(container, &ending));
+        for container in containers {
+            if self.blame(container, &ending) {
+                return;
+            }
+        }
     }
 
     /// Fails the tests in a container, and says whether there were any. Skipped ones are spared

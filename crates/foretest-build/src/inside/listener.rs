@@ -15,27 +15,27 @@ use foretest_java::{Framework, Jdk, Launch};
 use foretest_sys::private_temp_dir;
 
 const PLATFORM: Files = java_files!(
-    "onlooker",
+    "listener",
     [
         "META-INF/services/org.junit.platform.launcher.TestExecutionListener",
-        "foretest/onlooker/Log.java",
-        "foretest/onlooker/PlatformOnlooker.java",
+        "foretest/listener/Log.java",
+        "foretest/listener/PlatformListener.java",
     ]
 );
 const JUNIT4: Files =
-    java_files!("onlooker", ["foretest/onlooker/Log.java", "foretest/onlooker/JUnit4Onlooker.java"]);
+    java_files!("listener", ["foretest/listener/Log.java", "foretest/listener/JUnit4Listener.java"]);
 const TESTNG: Files = java_files!(
-    "onlooker",
+    "listener",
     [
         "META-INF/services/org.testng.ITestNGListener",
-        "foretest/onlooker/Log.java",
-        "foretest/onlooker/TestNgOnlooker.java",
+        "foretest/listener/Log.java",
+        "foretest/listener/TestNgListener.java",
     ]
 );
 
 /// What records one run inside the build tool.
 #[derive(Debug)]
-pub struct Onlooker {
+pub struct BuildTestListener {
     /// Each JVM leaves its log here. The agent takes no notice of this folder.
     folder: tempfile::TempDir,
     jar: PathBuf,
@@ -54,7 +54,7 @@ pub struct Traces {
     pub notices: Vec<String>,
 }
 
-impl Onlooker {
+impl BuildTestListener {
     /// `None` if this suite cannot be recorded there.
     pub fn prepare(launch: &Launch, agent: &Agent, project_root: &Path) -> Result<Option<Self>> {
         let files = match launch.framework {
@@ -66,7 +66,7 @@ impl Onlooker {
         };
         let jars = launch.jars.iter().map(|jar| jar.path.clone());
         let jars: Vec<_> = jars.filter(|jar| launch.framework.owns(jar)).collect();
-        let part = JavaPart { name: "onlooker", files };
+        let part = JavaPart { name: "listener", files };
         // A framework that is too old for the listener still runs, unrecorded.
         let jar =
             part.jar(&Jdk::of(&launch.java)?, &jars, &[]).inspect_err(|error| tracing::debug!("{error}"));
@@ -80,7 +80,7 @@ impl Onlooker {
     pub(super) fn request(&self) -> [(&'static str, String); 4] {
         // JUnit 4 looks for no services.
         let listener =
-            if self.framework == Framework::JUnit4 { "foretest.onlooker.JUnit4Onlooker" } else { "" };
+            if self.framework == Framework::JUnit4 { "foretest.listener.JUnit4Listener" } else { "" };
         [
             ("jvm_args", self.jvm_args.join("\n")),
             ("jar", text(&self.jar)),
@@ -123,7 +123,9 @@ impl Onlooker {
                 logs.first_mut().and_then(|log| log.trace_of_leaving_out(&names[0].class))
             };
             let parts = names.iter().filter_map(|name| by_name.get(name)).cloned();
-            traces.by_test.extend(own.map(|own| (id.clone(), parts.fold(own, Trace::join))));
+            if let Some(own) = own {
+                traces.by_test.insert(id.clone(), parts.fold(own, Trace::join));
+            }
         }
         Ok(traces)
     }

@@ -1,4 +1,4 @@
-//! What the onlooker wrote down in one JVM. The other end is `Log.java`.
+//! What the listener wrote down in one JVM. The other end is `Log.java`.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use foretest_trace::{Recording, ScopeId, ScopeKind};
 const SEEN: usize = 1;
 const OPENED: usize = 2;
 const CLOSED: usize = 3;
-const REST: usize = 4;
+const FINISHED: usize = 4;
 
 /// A test method; with no method, a class; with no class either, the whole suite.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -75,12 +75,12 @@ impl Log {
                     scope.is_open = false;
                     log.recording.close(scope.id);
                 }
-                REST => {}
+                FINISHED => {}
                 _ => return None,
             }
             last = kind;
         }
-        (last == REST && log.scopes.values().all(|scope| !scope.is_open)).then_some(log)
+        (last == FINISHED && log.scopes.values().all(|scope| !scope.is_open)).then_some(log)
     }
 
     fn open(&mut self, number: usize, parent: usize, is_test: bool, mut name: Name) {

@@ -1,8 +1,8 @@
 //! Running tests inside the build tool: which classes, in what order, and with what recorded.
 
+mod listener;
 mod log;
 mod naming;
-mod onlooker;
 
 use std::ops::ControlFlow;
 
@@ -14,9 +14,9 @@ use crate::build_input::{BuildInput, edited_files};
 use crate::{BuildOptions, Builder, text};
 use foretest_java::Launch;
 use foretest_java::companions;
+pub use listener::{BuildTestListener, Traces};
 pub(crate) use naming::Case;
 use naming::Naming;
-pub use onlooker::{Onlooker, Traces};
 
 /// A longer list of classes than this runs the whole suite instead.
 const MOST_NAMED_CLASSES: usize = 2000;
@@ -31,7 +31,7 @@ pub struct InsideRun<'a> {
     /// How many of them are worth a JVM of their own, to go first. With 0 the order is the build's.
     pub first: usize,
     /// Records what the tests depend on.
-    pub onlooker: Option<&'a Onlooker>,
+    pub onlooker: Option<&'a BuildTestListener>,
 }
 
 impl Builder {
@@ -93,12 +93,12 @@ pub(crate) struct TestRun<'a> {
     classes: Vec<String>,
     /// How many of the classes go first.
     first: usize,
-    onlooker: Option<&'a Onlooker>,
+    listener: Option<&'a BuildTestListener>,
 }
 
 impl<'a> TestRun<'a> {
     fn of(launch: &Launch, run: InsideRun<'a>) -> Self {
-        let all = Self { suite: Some(launch.suite.clone()), onlooker: run.onlooker, ..Self::default() };
+        let all = Self { suite: Some(launch.suite.clone()), listener: run.onlooker, ..Self::default() };
         let known: FxHashSet<&str> = launch.test_classes.iter().map(String::as_str).collect();
         let root_of = |id: &String| {
             let class = id.split('#').next().unwrap_or(id);
@@ -133,7 +133,9 @@ impl<'a> TestRun<'a> {
                 ("execution", execution.clone()),
             ]);
         }
-        request.extend(self.onlooker.into_iter().flat_map(Onlooker::request));
+        if let Some(listener) = self.listener {
+            request.extend(listener.request());
+        }
         request
     }
 }

@@ -78,7 +78,9 @@ impl<'a> Naming<'a> {
         let ids = self.ids_of(case, method.trim(), rest);
         let origins = self.seen.entry((case.class.clone(), case.name.clone())).or_default();
         let earlier = origins.iter().position(|origin| origin.is_some() && *origin == case.origin);
-        origins.extend(earlier.is_none().then(|| case.origin.clone()));
+        if earlier.is_none() {
+            origins.push(case.origin.clone());
+        }
         let label = rest
             .strip_prefix('(')
             .and_then(|rest| rest.split_once(')'))

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use foretest_build::{InsideRun, Onlooker, Traces};
+use foretest_build::{BuildTestListener, InsideRun, Traces};
 use foretest_core::event::Status;
 use foretest_core::{Event, Result, Trace};
 use foretest_select::{Job, Outcome};
@@ -29,7 +29,7 @@ impl<'a> Execution<'a> {
         (self.emit)(Event::notice(format!("The tests of module {module} run inside the build tool: {why}.")));
         let ids: Vec<String> = tests.iter().map(|&test| inventory.tests[test].id.clone()).collect();
         let known = self.ids_in(index);
-        let onlooker = Onlooker::prepare(launch, &self.jvms.agent(launch)?, &run.workspace.root)?;
+        let onlooker = BuildTestListener::prepare(launch, &self.jvms.agent(launch)?, &run.workspace.root)?;
         let inside = InsideRun {
             ids: &ids,
             is_whole: ids.len() == known.len(),

@@ -32,7 +32,7 @@ use left_behind::LeftBehind;
 use recorder::{Finished, Recorder};
 use results::Results;
 use shared_files::SharedFiles;
-use workers::{Crew, Report};
+use workers::{Report, WorkerPool};
 
 /// How long `--fail-fast` waits for the failed test's class to end, so that its trace is kept.
 const GRACE: Duration = Duration::from_millis(300);
@@ -184,10 +184,10 @@ impl<'a> Execution<'a> {
     fn run_directly(&mut self, jobs: Vec<Job>) -> Result<bool> {
         let workers =
             self.options.jobs.or(self.run.workspace.config.jobs).map(|jobs| usize::from(jobs.get()));
-        let crew = Crew::new(self.inventory, self.jvms, self.run.timeout, workers, jobs);
+        let pool = WorkerPool::new(self.inventory, self.jvms, self.run.timeout, workers, jobs);
         let (mut failed_at, mut failures_seen, mut reorderings) = (None, 0, 0);
         let cancel = self.run.cancel;
-        crew.work(cancel, |reports| {
+        pool.work(cancel, |reports| {
             for report in reports {
                 match report {
                     Report::Begun(job) => self.begun.push(job),
@@ -195,14 +195,14 @@ impl<'a> Execution<'a> {
                 }
             }
             self.recorder.flush()?;
-            crew.retain(|job| self.fits_budget(job) && !self.must_stop());
+            pool.retain(|job| self.fits_budget(job) && !self.must_stop());
             if self.must_stop() && failed_at.get_or_insert_with(Instant::now).elapsed() > GRACE {
-                crew.stop();
+                pool.stop();
             }
             let failures = self.recorder.ended().iter().filter(|&&(_, failed)| failed).count();
             if std::mem::replace(&mut failures_seen, failures) < failures && reorderings < MOST_REORDERINGS {
                 reorderings += 1;
-                crew.reorder(|waiting| self.plan.jobs(self.inventory, waiting, self.recorder.ended()));
+                pool.reorder(|waiting| self.plan.jobs(self.inventory, waiting, self.recorder.ended()));
             }
             Ok(())
         })?;

@@ -184,12 +184,12 @@ fn steadied(past: Option<f64>, seconds: f64) -> f64 {
     }
 }
 
-pub(super) fn outcome_of(outcome: foretest_jvm::Outcome) -> Outcome {
+pub(super) fn outcome_of(outcome: foretest_jvm::TestOutcome) -> Outcome {
     match outcome {
-        foretest_jvm::Outcome::Passed => Outcome::Passed,
-        foretest_jvm::Outcome::Failed => Outcome::Failed,
-        foretest_jvm::Outcome::Disabled => Outcome::Disabled,
-        foretest_jvm::Outcome::AssumptionFailed => Outcome::AssumptionFailed,
+        foretest_jvm::TestOutcome::Passed => Outcome::Passed,
+        foretest_jvm::TestOutcome::Failed => Outcome::Failed,
+        foretest_jvm::TestOutcome::Disabled => Outcome::Disabled,
+        foretest_jvm::TestOutcome::AssumptionFailed => Outcome::AssumptionFailed,
     }
 }
 

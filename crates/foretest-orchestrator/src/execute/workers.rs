@@ -27,7 +27,7 @@ pub(super) enum Report {
     Progress { suite: usize, root: usize, progress: Progress },
 }
 
-pub(super) struct Crew<'a> {
+pub(super) struct WorkerPool<'a> {
     inventory: &'a Inventory,
     jvms: &'a Jvms,
     timeout: Option<Duration>,
@@ -41,7 +41,7 @@ pub(super) struct Crew<'a> {
     stop: Cancel,
 }
 
-impl<'a> Crew<'a> {
+impl<'a> WorkerPool<'a> {
     /// `workers` is the number of JVMs at once, in place of the build's own.
     pub(super) fn new(
         inventory: &'a Inventory,
@@ -56,9 +56,9 @@ impl<'a> Crew<'a> {
             inventory.suites.iter().map(|suite| workers.unwrap_or(suite.launch.forks).max(1)).collect();
         let begun = inventory.suites.iter().map(|_| AtomicBool::new(false)).collect();
         let (queue, stop) = Default::default();
-        let crew = Self { inventory, jvms, timeout, forks, queue, seconds, begun, stop };
-        *crew.queue() = crew.balanced(jobs);
-        crew
+        let pool = Self { inventory, jvms, timeout, forks, queue, seconds, begun, stop };
+        *pool.queue() = pool.balanced(jobs);
+        pool
     }
 
     /// Works off the queue. `take` gets the reports in bundles, and an empty one now and then.

@@ -1,4 +1,4 @@
-package foretest.onlooker;
+package foretest.listener;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -7,7 +7,7 @@ import org.junit.runner.Result;
 import org.junit.runner.notification.RunListener;
 
 /** Follows JUnit 4 for Surefire. Class-level set-up is in no scope, so all tests inherit it. */
-public final class JUnit4Onlooker extends RunListener {
+public final class JUnit4Listener extends RunListener {
   private final Map<Description, Integer> scopes = new ConcurrentHashMap<>();
 
   @Override
@@ -30,7 +30,7 @@ public final class JUnit4Onlooker extends RunListener {
 
   @Override
   public void testRunFinished(Result result) {
-    Log.rest();
+    Log.finished();
   }
 
   private static int open(Description test) {

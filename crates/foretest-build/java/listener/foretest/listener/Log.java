@@ -1,4 +1,4 @@
-package foretest.onlooker;
+package foretest.listener;
 
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
@@ -10,7 +10,7 @@ import java.nio.charset.StandardCharsets;
 
 /**
  * Writes down, in a JVM that the build tool started, when each test ran and what the agent saw in
- * between. {@code log.rs} reads the file, and trusts it only if its last entry is a rest.
+ * between. {@code log.rs} reads the file, and trusts it only if its last entry says that the framework finished.
  */
 final class Log {
   static final int NO_SCOPE = 0;
@@ -18,7 +18,7 @@ final class Log {
   private static final int SEEN = 1;
   private static final int OPENED = 2;
   private static final int CLOSED = 3;
-  private static final int REST = 4;
+  private static final int FINISHED = 4;
 
   private static Method drain;
   private static DataOutputStream out;
@@ -47,8 +47,8 @@ final class Log {
   }
 
   /** The framework has finished what it was given. */
-  static synchronized void rest() {
-    write(REST, NO_SCOPE, NO_SCOPE, 0, "");
+  static synchronized void finished() {
+    write(FINISHED, NO_SCOPE, NO_SCOPE, 0, "");
   }
 
   private static void write(int kind, int scope, int parent, int flag, String name) {
@@ -60,7 +60,7 @@ final class Log {
       entry(kind, scope, parent, flag, name.getBytes(StandardCharsets.UTF_8));
       out.flush();
     } catch (IOException | ReflectiveOperationException lost) {
-      // The file now has no rest at its end.
+      // The file now does not end as a finished one.
       out = null;
     }
   }

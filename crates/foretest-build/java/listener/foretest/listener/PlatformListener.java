@@ -1,4 +1,4 @@
-package foretest.onlooker;
+package foretest.listener;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -11,7 +11,7 @@ import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.TestPlan;
 
 /** Follows the JUnit Platform, which finds it as a service. */
-public final class PlatformOnlooker implements TestExecutionListener {
+public final class PlatformListener implements TestExecutionListener {
   private final Map<String, Integer> scopes = new ConcurrentHashMap<>();
 
   @Override
@@ -34,7 +34,7 @@ public final class PlatformOnlooker implements TestExecutionListener {
 
   @Override
   public void testPlanExecutionFinished(TestPlan plan) {
-    Log.rest();
+    Log.finished();
   }
 
   private int open(TestIdentifier identifier) {

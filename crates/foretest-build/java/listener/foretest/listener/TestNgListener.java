@@ -1,4 +1,4 @@
-package foretest.onlooker;
+package foretest.listener;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -10,7 +10,7 @@ import org.testng.ITestNGMethod;
 import org.testng.ITestResult;
 
 /** Follows TestNG, which finds it as a service. */
-public final class TestNgOnlooker implements IInvokedMethodListener, ISuiteListener {
+public final class TestNgListener implements IInvokedMethodListener, ISuiteListener {
   private final ThreadLocal<Deque<Integer>> scopes = ThreadLocal.withInitial(ArrayDeque::new);
 
   @Override
@@ -35,7 +35,7 @@ public final class TestNgOnlooker implements IInvokedMethodListener, ISuiteListe
 
   @Override
   public void onFinish(ISuite suite) {
-    Log.rest();
+    Log.finished();
   }
 
   /** Wider set-up stays in no scope, so all tests inherit it. */

@@ -23,7 +23,7 @@ final class Events {
   private final Map<Integer, Thread> threads = new HashMap<>();
   private final ThreadLocal<Integer> nodeOfThread = new ThreadLocal<>();
   private int lastNode = ROOT;
-  private boolean isSpent;
+  private boolean needsNewJvm;
 
   Events(Channel channel) {
     this.channel = channel;
@@ -91,15 +91,15 @@ final class Events {
   }
 
   /** Asks that the next request go to another JVM. */
-  synchronized void spendJvm() {
-    isSpent = true;
+  synchronized void requireNewJvm() {
+    needsNewJvm = true;
   }
 
   /** The request is over. */
   synchronized void done() {
     threads.clear();
     forwardRecording();
-    channel.send(new Message(Message.DONE).flag(isSpent));
+    channel.send(new Message(Message.DONE).flag(needsNewJvm));
   }
 
   void printed(byte[] bytes, int offset, int length) {

@@ -83,7 +83,7 @@ final class TestNgListener implements ITestListener, IConfigurationListener {
   public void onConfigurationSuccess(ITestResult result) {
     if (result.getMethod().isBeforeSuiteConfiguration()) {
       // The build runs it once in a JVM, and a second time might find its port taken.
-      events.spendJvm();
+      events.requireNewJvm();
     }
   }
 
