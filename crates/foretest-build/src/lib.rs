@@ -9,23 +9,26 @@
 mod build_input;
 mod cached_model;
 mod channel;
+mod class_filter;
 mod compile;
 mod fetch;
 mod file_set;
 mod gradle;
 mod inside;
+mod jacoco;
 mod maven;
 mod model;
 mod root;
+mod rules;
 mod secrets;
 mod suite;
+mod test_classes;
 mod tool;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use foretest_core::{Cancel, Event, Fingerprint, Result};
-use rayon::prelude::*;
+use foretest_core::{Cancel, Error, ErrorKind, Event, Fingerprint, Result, SuiteKey};
 
 use cached_model::CachedBuildModel;
 use compile::{Compiled, Compiler};
@@ -36,6 +39,9 @@ pub use inside::{BuildTestListener, InsideRun, Traces};
 pub use maven::count_maven_suites;
 use model::BuildModel;
 pub use root::find_root;
+#[doc(hidden)]
+pub use rules::SuiteRules;
+use suite::Suite;
 use tool::Tool;
 
 /// What a [`Builder`] builds, and where.
@@ -160,10 +166,25 @@ impl Builder {
             }
             let bases: Vec<(PathBuf, u64)> = read_cache(&bases_file).unwrap_or_default();
             if must_ask || compiled.bases.iter().all(|basis| bases.contains(basis)) {
-                return self.describe(model, compiled);
+                return self.describe(model, compiled, cancel);
             }
             (must_ask, reason) = (true, Some("it compiles against a signature that changed".into()));
         }
+    }
+
+    /// What the build demands of one of the last build's suites.
+    #[doc(hidden)]
+    pub fn suite_rules(&self, key: &SuiteKey) -> SuiteRules {
+        let mut suites = self.kept.iter().flat_map(|kept| &kept.model.suites);
+        suites.find(|suite| suite.launch.suite == *key).map(|suite| suite.rules.clone()).unwrap_or_default()
+    }
+
+    /// The error for a suite that has no test, although the build demands one.
+    #[doc(hidden)]
+    pub fn missing_tests(&self, key: &SuiteKey) -> Error {
+        let module = self.options.describe_module(&key.module);
+        let message = format!("{} in {module} has no test to run, which fails the build", key.execution);
+        Error::new(ErrorKind::NoTests, message).with_hint("check the build's test patterns and filters")
     }
 
     /// Resolves `group:artifact:version[:classifier]` through the project's build tool.
@@ -198,7 +219,7 @@ impl Builder {
         // The staged files are about to go, and the kept capture is nothing without them.
         CachedBuildModel::forget(&self.options)?;
         self.compiler.stop();
-        emit(Event::step(format!("Asking {:?} how it builds and tests{reason}", self.tool())));
+        emit(Event::step(format!("Asking {} how it builds and tests{reason}", self.tool().name())));
         let started = SystemTime::now();
         let mut model = self.tool().capture(&self.options, &self.jdk, cancel)?;
         model.finish(&self.options, &self.hashes)?;
@@ -222,25 +243,28 @@ impl Builder {
         Ok(())
     }
 
-    fn describe(&self, model: &BuildModel, compiled: Compiled) -> Result<Build> {
-        let launches = model.suites.par_iter().map(|suite| {
-            let mut launch = suite.launch(&self.options);
-            if launch.outputs.iter().all(|output| !compiled.broken.contains(&output.path)) {
-                launch.test_classes = suite.test_classes(&self.hashes)?;
-            }
-            if launch.test_classes.is_empty() {
-                return Ok(None);
-            }
-            suite.create_folders().map(|()| Some(launch))
-        });
-        let launches = launches.filter_map(Result::transpose).collect::<Result<_>>()?;
-        Ok(Build {
+    fn describe(&self, model: &BuildModel, compiled: Compiled, cancel: &Cancel) -> Result<Build> {
+        let is_compiled = |suite: &&Suite| {
+            suite.launch.outputs.iter().all(|output| !compiled.broken.contains(&output.path))
+        };
+        let suites: Vec<&Suite> = model.suites.iter().filter(is_compiled).collect();
+        let classes = test_classes::of_suites(&suites, &self.options, &self.jdk, &self.hashes, cancel)?;
+        let mut build = Build {
             modules: model.modules.clone(),
-            launches,
-            failures: model.failures.iter().cloned().chain(compiled.failures).collect(),
             build_files: model.build_files(&self.options),
             not_covered: model.not_covered.clone(),
-        })
+            ..Build::default()
+        };
+        for (suite, classes) in suites.into_iter().zip(classes) {
+            if !classes.names.is_empty() {
+                suite.create_folders()?;
+                build.launches.push(suite.launch_with(classes, &self.options));
+            } else if suite.rules.fails_without_classes {
+                build.failures.push(self.missing_tests(&suite.launch.suite));
+            }
+        }
+        build.failures.extend(model.failures.iter().cloned().chain(compiled.failures));
+        Ok(build)
     }
 }
 

@@ -1,19 +1,22 @@
 //! From a captured suite to a [`Launch`].
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use foretest_bytecode::summarise;
 use foretest_core::{Fingerprint, Fingerprinter, Result};
+use foretest_java::{Jar, Jdk, Launch, Output};
+use foretest_sys::FileHashes;
 use regex::Regex;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::file_set::{FileSet, Patterns, join};
+use crate::class_filter::ClassFilter;
+use crate::file_set::FileSet;
 use crate::model::Unit;
-use crate::{BuildOptions, text};
-use foretest_java::{Jar, Jdk, Launch, Output};
-use foretest_sys::{FileHashes, read_cache, write_cache};
+use crate::rules::SuiteRules;
+use crate::test_classes::TestClasses;
+use crate::{BuildOptions, jacoco, text};
 
 /// One way that the build runs tests.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -22,6 +25,9 @@ pub(crate) struct Suite {
     pub(crate) launch: Launch,
     /// The class files that the build hands to the framework.
     pub(crate) scanned: Vec<FileSet>,
+    /// Narrows those, where only the build tool's own code can say what its patterns match.
+    pub(crate) class_filter: Option<ClassFilter>,
+    pub(crate) rules: SuiteRules,
     /// Jars that the build looks through too, with the patterns of the first folder.
     pub(crate) scanned_jars: Vec<PathBuf>,
     /// Entries that are on the module path or patched into a module.
@@ -49,7 +55,7 @@ impl Suite {
         hashes: &FileHashes,
     ) -> Result<()> {
         let launch = &mut self.launch;
-        launch.jvm_args.iter_mut().for_each(silence_jacoco);
+        self.rules.coverage_file = jacoco::silence(&mut launch.jvm_args, &launch.working_dir);
         for path in self.module_path.iter().chain(&launch.class_path).cloned() {
             if let Some(unit) = outputs.get(&path).map(|&index| &units[index]) {
                 launch.outputs.push(Output { path, module: unit.module.clone(), is_test: unit.is_test });
@@ -79,77 +85,24 @@ impl Suite {
             launch.fingerprint =
                 both.add_number(launch.fingerprint.0).add_number(self.build_logic.0).finish();
         }
-        if let Some(module) = &self.opened_module {
-            let classes = self.matching_classes().unwrap_or_default();
-            let mut packages: Vec<_> =
-                classes.iter().filter_map(|class| Some(class.rsplit_once('.')?.0)).collect();
-            packages.sort_unstable();
-            packages.dedup();
-            launch
-                .jvm_args
-                .extend(packages.iter().map(|package| format!("--add-opens={module}/{package}=ALL-UNNAMED")));
-        }
         launch
     }
 
-    /// The classes to hand to the framework. An inner class is left to the class around it.
-    pub(crate) fn test_classes(&self, hashes: &FileHashes) -> Result<Vec<String>> {
-        let mut classes = self.matching_classes()?;
-        let all: FxHashSet<_> = classes.iter().cloned().collect();
-        let is_nested =
-            |class: &&String| class.rsplit_once('$').is_some_and(|(outer, _)| all.contains(outer));
-        let nested: Vec<_> = classes.iter().filter(is_nested).collect();
-        let Some(dir) = self.scanned.first().map(|set| &set.dir).filter(|_| !nested.is_empty()) else {
-            return Ok(classes);
-        };
-        let cache = dir.with_extension("inner");
-        let known: FxHashMap<Fingerprint, bool> = read_cache(&cache).unwrap_or_default();
-        let (mut now, mut inner) = (known.clone(), FxHashSet::default());
-        for class in nested {
-            let file = join(dir, &format!("{}.class", class.replace('.', "/")));
-            let is_inner = || {
-                std::fs::read(&file).is_ok_and(|bytes| {
-                    summarise(&bytes).is_ok_and(|class| class.is_inner() || class.is_local())
-                })
-            };
-            if *now.entry(hashes.hash(&file)?).or_insert_with(is_inner) {
-                inner.insert(class.clone());
-            }
+    /// The launch for today's classes.
+    pub(crate) fn launch_with(&self, classes: TestClasses, options: &BuildOptions) -> Launch {
+        let mut launch = self.launch(options);
+        if !classes.is_filtered {
+            launch.through_build_tool = Some("only the build tool can match its test patterns".into());
+            launch.inside.runs_whole = true;
         }
-        if now.len() > known.len() && dir.with_extension("stamp").is_file() {
-            // Entries for old versions of the classes are dropped once they outnumber the rest.
-            write_cache(&cache, &if now.len() > 2 * all.len() { FxHashMap::default() } else { now })?;
+        if let Some(module) = &self.opened_module {
+            let packages: BTreeSet<&str> =
+                classes.names.iter().filter_map(|class| Some(class.rsplit_once('.')?.0)).collect();
+            let opens = packages.iter().map(|package| format!("--add-opens={module}/{package}=ALL-UNNAMED"));
+            launch.jvm_args.extend(opens);
         }
-        classes.retain(|class| !inner.contains(class));
-        Ok(classes)
-    }
-
-    /// The binary names of the classes that match the build's patterns today.
-    fn matching_classes(&self) -> Result<Vec<String>> {
-        let mut files = Vec::new();
-        for set in &self.scanned {
-            files.extend(set.names()?);
-        }
-        if let (Some(set), false) = (self.scanned.first(), self.scanned_jars.is_empty()) {
-            let (includes, excludes) = (Patterns::new(&set.includes)?, Patterns::new(&set.excludes)?);
-            for jar in &self.scanned_jars {
-                let archive = zip::ZipArchive::new(fs_err::File::open(jar)?).map_err(std::io::Error::from)?;
-                let names = archive
-                    .file_names()
-                    .flatten()
-                    .filter(|name| includes.matches(name) && !excludes.matches(name));
-                files.extend(names.map(String::from));
-            }
-        }
-        let classes =
-            files.iter().filter_map(|file| file.strip_suffix(".class")).filter(|class| !class.contains('-'));
-        let mut classes: Vec<_> = classes.map(|class| class.replace('/', ".")).collect();
-        classes.sort_unstable();
-        classes.dedup();
-        if self.reverse_order {
-            classes.reverse();
-        }
-        Ok(classes)
+        launch.test_classes = classes.names;
+        launch
     }
 
     /// A JVM reads its modules, and drops the folders that are missing, as it starts.
@@ -160,18 +113,6 @@ impl Suite {
 
     pub(crate) fn create_folders(&self) -> Result<()> {
         Ok(self.folders.iter().try_for_each(fs_err::create_dir_all)?)
-    }
-}
-
-/// The project's own JaCoCo agent still runs, but a partial run must leave its coverage file alone.
-fn silence_jacoco(arg: &mut String) {
-    let Some(agent) = arg.strip_prefix("-javaagent:") else { return };
-    let (jar, settings) = agent.split_once(".jar=").unwrap_or((agent.trim_end_matches(".jar"), ""));
-    if jar.rsplit(['/', '\\']).next().is_some_and(|name| name.contains("jacoco")) {
-        let kept = settings.split(',').filter(|setting| {
-            !setting.is_empty() && !setting.starts_with("output=") && !setting.starts_with("destfile=")
-        });
-        *arg = format!("-javaagent:{jar}.jar={}", kept.chain(["output=none"]).collect::<Vec<_>>().join(","));
     }
 }
 
@@ -222,21 +163,6 @@ fn portable_fingerprint(
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_jacoco_s_agent_is_silenced() {
-        let silenced = |arg: &str| {
-            let mut arg = arg.to_owned();
-            silence_jacoco(&mut arg);
-            arg
-        };
-        assert_eq!(silenced("-javaagent:/r/jacocoagent.jar"), "-javaagent:/r/jacocoagent.jar=output=none");
-        assert_eq!(
-            silenced("-javaagent:/r/org.jacoco.agent-1-runtime.jar=destfile=x,includes=a.*,output=file"),
-            "-javaagent:/r/org.jacoco.agent-1-runtime.jar=includes=a.*,output=none"
-        );
-        assert_eq!(silenced("-javaagent:/jacoco/mockito.jar"), "-javaagent:/jacoco/mockito.jar");
-    }
 
     #[test]
     fn a_loose_jar_is_named_without_its_version() {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use foretest_core::{Cancel, Fingerprinter, Result};
+use serde::{Deserialize, Serialize};
 
 use crate::channel::Channel;
 use crate::inside::{Case, TestRun};
@@ -10,7 +11,7 @@ use crate::model::BuildModel;
 use crate::{BuildOptions, gradle, maven, remove};
 use foretest_java::Jdk;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Tool {
     Maven,
     Gradle,
@@ -20,6 +21,13 @@ impl Tool {
     /// A project with both kinds of build file counts as a Maven project.
     pub(crate) fn of(options: &BuildOptions) -> Self {
         if options.root.join("pom.xml").is_file() { Self::Maven } else { Self::Gradle }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Maven => "Maven",
+            Self::Gradle => "Gradle",
+        }
     }
 
     /// Adds what tells one installation from another.

@@ -99,6 +99,9 @@ pub(super) struct TestTask {
     pub(super) execution: String,
     pub(super) java: PathBuf,
     pub(super) jvm_args: Vec<String>,
+    /// Whether this version of Gradle opens `java.lang` and `java.util` to the tests.
+    pub(super) opens_java_base: bool,
+    pub(super) gradle_home: PathBuf,
     pub(super) environment: BTreeMap<String, String>,
     pub(super) working_dir: PathBuf,
     pub(super) temporary_dir: PathBuf,
@@ -116,6 +119,11 @@ pub(super) struct TestTask {
     pub(super) forks: usize,
     pub(super) classes_per_jvm: usize,
     pub(super) reruns: u32,
+    pub(super) fails_on_flakes: bool,
+    pub(super) fails_without_tests: bool,
+    /// In milliseconds.
+    pub(super) time_limit: Option<u64>,
+    pub(super) has_coverage_gate: bool,
     pub(super) infers_modules: bool,
     /// Whether the build added `doFirst` or `doLast` actions.
     pub(super) has_own_actions: bool,

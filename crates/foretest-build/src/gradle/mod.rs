@@ -19,7 +19,10 @@ use answer::Message;
 use foretest_sys::cache_dir;
 
 const COMMON: &str = include_str!("../../java/gradle/common.gradle");
-const CAPTURE: &str = include_str!("../../java/gradle/capture.gradle");
+const CAPTURE: &str = concat!(
+    include_str!("../../java/gradle/launch.gradle"),
+    include_str!("../../java/gradle/capture.gradle")
+);
 const FETCH: &str = include_str!("../../java/gradle/fetch.gradle");
 const RUN: &str = include_str!("../../java/gradle/run.gradle");
 

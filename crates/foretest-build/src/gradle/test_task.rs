@@ -1,13 +1,17 @@
 //! From a `Test` task's settings to a launch that does what Gradle would.
 
 use std::path::Path;
+use std::time::Duration;
 
 use foretest_core::{Result, SuiteKey};
 
 use super::answer::TestTask;
 use super::projects::Folders;
+use crate::class_filter::ClassFilter;
 use crate::file_set::FileSet;
+use crate::rules::{SHORT_TIME_LIMIT, SuiteRules};
 use crate::suite::Suite;
+use crate::tool::Tool;
 use crate::{BuildOptions, text};
 use foretest_java::{Framework, Inside, Jdk, Launch};
 
@@ -16,15 +20,13 @@ pub(super) fn suite(task: TestTask, folders: &Folders, options: &BuildOptions) -
     let class_dirs = folders.relocate(&task.class_dirs);
     let is_modular = task.infers_modules && class_dirs.iter().any(|dir| folders.is_module(dir));
     let class_path = folders.relocate(&task.class_path);
-    let mut jvm_args: Vec<_> = task
-        .jvm_args
-        .iter()
-        .map(|arg| absolute_agent(&folders.relocate_text(arg), &task.working_dir))
-        .collect();
-    jvm_args.push("-Dorg.gradle.test.worker=1".into());
-    let scanned = |dir| FileSet { dir, includes: task.includes.clone(), excludes: task.excludes.clone() };
+    let jvm_args = jvm_args(&task, folders, &jdk);
+    let rules = rules(&task);
+    let through_build_tool = obstacle(&task, &rules, is_modular);
     Ok(Suite {
-        scanned: class_dirs.into_iter().map(scanned).collect(),
+        scanned: class_dirs.into_iter().map(FileSet::all_of).collect(),
+        class_filter: class_filter(&task),
+        rules,
         jar_names: class_path.iter().filter_map(|jar| Some((jar.clone(), cached_name(jar)?))).collect(),
         folders: vec![task.temporary_dir, task.working_dir.clone()],
         launch: Launch {
@@ -45,10 +47,7 @@ pub(super) fn suite(task: TestTask, folders: &Folders, options: &BuildOptions) -
             forks: task.forks.max(1),
             classes_per_jvm: task.classes_per_jvm,
             reruns: task.reruns,
-            through_build_tool: task
-                .obstacle
-                .or(task.is_quarkus.then(|| "Quarkus builds its application from Gradle's model".into()))
-                .or(is_modular.then(|| "its tests are a Java module of their own".into())),
+            through_build_tool,
             inside: Inside {
                 // Gradle lets no listener into a JVM that runs JUnit 4.
                 is_recorded: !task.is_quarkus && task.framework != Framework::JUnit4,
@@ -59,6 +58,57 @@ pub(super) fn suite(task: TestTask, folders: &Folders, options: &BuildOptions) -
         },
         ..Suite::default()
     })
+}
+
+/// The task's own arguments, and those that Gradle adds as it starts a worker.
+fn jvm_args(task: &TestTask, folders: &Folders, jdk: &Jdk) -> Vec<String> {
+    let relocated = |arg: &String| absolute_agent(&folders.relocate_text(arg), &task.working_dir);
+    let mut args: Vec<String> = task.jvm_args.iter().map(relocated).collect();
+    if !args.iter().any(|arg| arg.starts_with("-Xmx")) {
+        args.push("-Xmx512m".into());
+    }
+    if task.opens_java_base && jdk.version > 8 {
+        args.extend(["util", "lang"].map(|name| format!("--add-opens=java.base/java.{name}=ALL-UNNAMED")));
+    }
+    args.push("-Dorg.gradle.test.worker=1".into());
+    args
+}
+
+fn class_filter(task: &TestTask) -> Option<ClassFilter> {
+    if task.includes.is_empty() && task.excludes.is_empty() {
+        return None;
+    }
+    Some(ClassFilter {
+        tool: Tool::Gradle,
+        class_path: vec![task.gradle_home.join("lib").join("*")],
+        includes: task.includes.clone(),
+        excludes: task.excludes.clone(),
+    })
+}
+
+fn rules(task: &TestTask) -> SuiteRules {
+    SuiteRules {
+        fail_on_flakes: task.fails_on_flakes.into(),
+        fails_without_tests: task.fails_without_tests,
+        time_limit: task.time_limit.map(Duration::from_millis),
+        has_coverage_gate: task.has_coverage_gate,
+        ..SuiteRules::default()
+    }
+}
+
+/// Why this suite cannot be replayed.
+fn obstacle(task: &TestTask, rules: &SuiteRules, is_modular: bool) -> Option<String> {
+    if task.obstacle.is_some() {
+        task.obstacle.clone()
+    } else if task.is_quarkus {
+        Some("Quarkus builds its application from Gradle's model".into())
+    } else if is_modular {
+        Some("its tests are a Java module of their own".into())
+    } else if rules.time_limit.is_some_and(|limit| limit < SHORT_TIME_LIMIT) {
+        Some("Gradle gives the whole task less than a minute".into())
+    } else {
+        None
+    }
 }
 
 /// Older versions name JaCoCo's agent from the working folder.

@@ -12,9 +12,11 @@ pub(super) enum Message {
     Hello {},
     Session(Session),
     Module(ModuleMessage),
-    Uncovered {
+    /// The executions that run tests.
+    Planned {
         dir: PathBuf,
-        executions: Vec<String>,
+        covered: Vec<String>,
+        uncovered: Vec<String>,
     },
     /// Jars of the reactor, and the class folders that stand for them.
     Aliases {
@@ -102,7 +104,7 @@ pub(super) struct SuiteMessage {
     pub(super) execution: String,
     pub(super) version: String,
     pub(super) parameters: Parameters,
-    /// The parameters that the user set.
+    /// The parameters that the user moved from their defaults.
     pub(super) configured: Vec<String>,
     pub(super) user_properties: BTreeMap<String, String>,
     pub(super) jars: Vec<Dependency>,
@@ -111,6 +113,22 @@ pub(super) struct SuiteMessage {
     pub(super) platform: bool,
     pub(super) toolchain_java: Option<PathBuf>,
     pub(super) module_path: Option<ModulePath>,
+    /// Whether Surefire turns assertions on.
+    pub(super) assertions: bool,
+    /// None if the execution is skipped.
+    pub(super) selection: Option<Selection>,
+    pub(super) has_coverage_gate: bool,
+}
+
+/// Surefire's patterns, as it has gathered them itself.
+#[derive(Debug, Default, Deserialize)]
+pub(super) struct Selection {
+    pub(super) includes: Vec<String>,
+    pub(super) excludes: Vec<String>,
+    /// The filter that its JVM applies; empty if no pattern names a method.
+    pub(super) methods: String,
+    /// Surefire's own jars.
+    pub(super) class_path: Vec<PathBuf>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -164,14 +182,21 @@ impl Parameters {
         entries.map(|(key, value)| (key.clone(), value.as_str().map(String::from)))
     }
 
-    /// Whether it is unset, off, zero or empty.
-    pub(super) fn is_blank(&self, name: &str) -> bool {
-        self.0.get(name).is_some_and(|value| match value {
-            Value::Bool(on) => !on,
-            Value::String(text) => ["", "0", "0.0"].contains(&text.as_str()),
-            Value::Array(items) => items.is_empty(),
-            Value::Object(entries) => entries.is_empty(),
-            _ => true,
-        })
+    pub(super) fn number<T: std::str::FromStr>(&self, name: &str) -> Option<T> {
+        self.text(name)?.parse().ok()
+    }
+
+    /// Whether some text in one of the values has this part.
+    pub(super) fn mention(&self, part: &str) -> bool {
+        self.0.values().any(|value| mentions(value, part))
+    }
+}
+
+fn mentions(value: &Value, part: &str) -> bool {
+    match value {
+        Value::String(text) => text.contains(part),
+        Value::Array(items) => items.iter().any(|item| mentions(item, part)),
+        Value::Object(entries) => entries.values().any(|item| mentions(item, part)),
+        _ => false,
     }
 }

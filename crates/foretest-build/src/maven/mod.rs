@@ -5,7 +5,6 @@ mod module;
 mod reactor;
 mod reports;
 mod surefire;
-mod test_patterns;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -43,6 +42,20 @@ const EXTENSION: JavaPart = JavaPart {
     ),
 };
 const EXTENSION_PROPERTY: &str = "-Dmaven.ext.class.path=";
+/// A build cache would save a narrowed or skipped Surefire as a passed one, and hide modules from foretest.
+const CACHES_OFF: [(&str, &str); 6] = [
+    ("maven.build.cache.enabled", "false"),
+    ("develocity.cache.local.enabled", "false"),
+    ("develocity.cache.remote.enabled", "false"),
+    ("gradle.cache.local.enabled", "false"),
+    ("gradle.cache.remote.enabled", "false"),
+    ("gib.disable", "true"),
+];
+
+/// Whether foretest gives Maven this property, so that the user's tests must not get it.
+fn is_own_property(name: &str) -> bool {
+    name == "maven.ext.class.path" || CACHES_OFF.iter().any(|(own, _)| *own == name)
+}
 
 /// Adds what tells one Maven, and one version of the extension, from another.
 pub(crate) fn identify(options: &BuildOptions, key: &mut Fingerprinter) {
@@ -177,6 +190,7 @@ fn run(
         }
     }
     args.push(format!("{EXTENSION_PROPERTY}{}", path_list(&extensions)));
+    args.extend(CACHES_OFF.map(|(name, value)| format!("-D{name}={value}")));
     args.extend(goals.iter().map(|goal| goal.to_string()));
     tracing::debug!("running Maven with {goals:?}");
     let reply = channel.run(&command(options, args)?, cancel, poll)?;

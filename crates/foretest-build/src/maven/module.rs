@@ -20,6 +20,8 @@ use foretest_sys::relative_name;
 pub(super) struct MavenModule {
     pub(super) module: ModuleMessage,
     pub(super) is_done: bool,
+    /// The executions that should run tests.
+    pub(super) planned_suites: Vec<String>,
     pub(super) generator_inputs: Option<Vec<PathBuf>>,
     pub(super) resources: Vec<(Parameters, Vec<ResourceFolder>)>,
     pub(super) sources: [Vec<FileSet>; 2],

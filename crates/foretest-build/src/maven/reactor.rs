@@ -60,9 +60,10 @@ pub(super) fn assemble(messages: Vec<Message>, options: &BuildOptions) -> Result
                 relocation.copies.extend(new.map(PathBuf::from));
                 relocation.aliases.extend(paths);
             }
-            Message::Uncovered { dir, executions } => {
+            Message::Planned { dir, covered, uncovered } => {
                 let key = |execution| SuiteKey { module: options.module_name(&dir), execution };
-                model.not_covered.extend(executions.into_iter().map(key));
+                model.not_covered.extend(uncovered.into_iter().map(key));
+                drafts.entry(dir).or_default().planned_suites = covered;
             }
             Message::Generator { dir, reads } => {
                 drafts.entry(dir).or_default().generator_inputs.get_or_insert_default().extend(reads)

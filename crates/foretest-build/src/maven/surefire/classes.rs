@@ -2,13 +2,15 @@
 
 use foretest_core::Result;
 
+use super::patterns::{MethodPatterns, plain_class_pattern};
 use super::{Context, Reader};
+use crate::class_filter::ClassFilter;
 use crate::file_set::{FileSet, Patterns};
-use crate::maven::answer::Dependency;
-use crate::maven::test_patterns::TestPatterns;
+use crate::maven::answer::{Dependency, Selection};
 use crate::suite::Suite;
+use crate::tool::Tool;
 use crate::{path_list, text};
-use foretest_java::Framework;
+use foretest_java::{Framework, Launch};
 
 impl Reader<'_> {
     pub(super) fn class_path(&self, suite: &mut Suite) -> Result<()> {
@@ -33,7 +35,9 @@ impl Reader<'_> {
             if !excluded_scopes.split(' ').any(|scope| scope == jar.scope) && !names_artifact(&excluded, jar)?
             {
                 let path = relocation.path(&jar.file);
-                suite.scanned_jars.extend(names_artifact(&scanned, jar)?.then(|| path.clone()));
+                if names_artifact(&scanned, jar)? {
+                    suite.scanned_jars.push(path.clone());
+                }
                 suite.jar_names.insert(path.clone(), jar.name.clone());
                 entries.push(path);
             }
@@ -75,59 +79,50 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub(super) fn selection(&self, suite: &mut Suite) -> Result<()> {
-        let parameters = &self.message.parameters;
-        let listed = |name: &str, default: &[&str]| {
-            let file = parameters
-                .path(&format!("{name}File"))
-                .and_then(|file| std::fs::read(file).ok())
-                .unwrap_or_default();
-            let mut patterns = parameters.list(name);
-            patterns.extend(
-                String::from_utf8_lossy(&file)
-                    .lines()
-                    .map(str::trim)
-                    .filter(|line| !line.is_empty() && !line.starts_with('#'))
-                    .map(String::from),
-            );
-            if patterns.is_empty() {
-                default.iter().map(|pattern| pattern.to_string()).collect()
-            } else {
-                patterns
-            }
-        };
-        let usual: &[&str] = if self.message.execution.starts_with("failsafe:") {
-            &["IT*", "*IT", "*ITCase"]
-        } else {
-            &["Test*", "*Test", "*Tests", "*TestCase"]
-        };
-        let has_suite_files = !parameters.list("suiteXmlFiles").is_empty();
-        let patterns = match parameters.text("test") {
-            Some(named) => TestPatterns::parse(&[named.into()], &[]),
-            // A suite file may name any class.
-            None if has_suite_files => TestPatterns::parse(&["*".into()], &["**/*$*".into()]),
-            None => TestPatterns::parse(&listed("includes", usual), &listed("excludes", &["**/*$*"])),
-        };
-        let launch = &mut suite.launch;
-        let patterns = patterns
-            .filter(|found| Patterns::new(&found.includes).and(Patterns::new(&found.excludes)).is_ok());
-        // Surefire's `test` overrides all of these.
-        launch.inside.runs_whole = has_suite_files
-            || patterns
-                .as_ref()
-                .is_none_or(|found| !found.include_tests.is_empty() || !found.exclude_tests.is_empty());
-        let patterns = patterns.unwrap_or_else(|| {
-            launch.through_build_tool =
-                Some("one of Surefire's patterns is a regular expression that only Java can read".into());
-            TestPatterns { excludes: vec!["**/*$*".into()], ..TestPatterns::default() }
-        });
+    pub(super) fn select_classes(&self, selection: &Selection, suite: &mut Suite) {
         let (folders, jars): (Vec<_>, _) = suite.scanned_jars.drain(..).partition(|path| !path.is_file());
         suite.scanned_jars = jars;
         suite.scanned.extend(folders.into_iter().map(FileSet::all_of));
+        let plain = |patterns: &[String]| -> Option<Vec<String>> {
+            patterns.iter().map(|pattern| plain_class_pattern(pattern)).collect()
+        };
+        // A suite file may name any class.
+        let plain_patterns = if self.has_suite_files() {
+            Some((Vec::new(), vec!["**/*$*".into()]))
+        } else {
+            plain(&selection.includes).zip(plain(&selection.excludes))
+        };
+        let Some((includes, excludes)) = plain_patterns else {
+            suite.class_filter = Some(ClassFilter {
+                tool: Tool::Maven,
+                class_path: selection.class_path.clone(),
+                includes: selection.includes.clone(),
+                excludes: selection.excludes.clone(),
+            });
+            return;
+        };
         for set in &mut suite.scanned {
-            (set.includes, set.excludes) = (patterns.includes.clone(), patterns.excludes.clone());
+            (set.includes, set.excludes) = (includes.clone(), excludes.clone());
         }
-        (launch.include_tests, launch.exclude_tests) = (patterns.include_tests, patterns.exclude_tests);
+    }
+
+    fn has_suite_files(&self) -> bool {
+        let parameters = &self.message.parameters;
+        !parameters.list("suiteXmlFiles").is_empty() && parameters.text("test").is_none()
+    }
+
+    pub(super) fn select_tests(&self, selection: &Selection, launch: &mut Launch) {
+        let parameters = &self.message.parameters;
+        // Naming classes to Surefire would override both.
+        launch.inside.runs_whole = self.has_suite_files() || !selection.methods.is_empty();
+        match MethodPatterns::parse(&selection.methods) {
+            Some(methods) => {
+                (launch.include_tests, launch.exclude_tests) = (methods.includes, methods.excludes)
+            }
+            None => {
+                launch.through_build_tool = Some("only Surefire can match its patterns for methods".into());
+            }
+        }
         let split = |name| {
             parameters
                 .text(name)
@@ -146,7 +141,6 @@ impl Reader<'_> {
         }
         (launch.include_engines, launch.exclude_engines) =
             (parameters.list("includeJUnit5Engines"), parameters.list("excludeJUnit5Engines"));
-        Ok(())
     }
 }
 

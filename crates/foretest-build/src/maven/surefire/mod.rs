@@ -1,9 +1,12 @@
 //! From Surefire's parameters to a launch that does what Surefire would.
 
 mod classes;
+mod parameters;
+mod patterns;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use foretest_core::{Error, Result, SuiteKey};
 
@@ -11,29 +14,10 @@ use super::answer::{ModuleMessage, Session, SuiteMessage};
 use super::reactor::Relocation;
 use crate::build_input::BuildInput;
 use crate::model::BuildModel;
+use crate::rules::{SHORT_TIME_LIMIT, SuiteRules};
 use crate::suite::Suite;
 use crate::{BuildOptions, path_list, text};
 use foretest_java::{Framework, Inside, Jdk, Launch};
-
-/// The parameters that are reproduced here.
-const REPRODUCED: &str = "additionalClasspathElements argLine basedir classesDirectory classpathDependencyExcludes \
-    classpathDependencyScopeExclude dependenciesToScan enableAssertions environmentVariables excludeJUnit5Engines \
-    excludedGroups excludes excludesFile forkCount forkMode groups includeJUnit5Engines includes includesFile \
-    jdkToolchain jvm promoteUserPropertiesToSystemProperties properties rerunFailingTestsCount reuseForks runOrder \
-    skip skipExec skipITs skipTests systemProperties systemPropertiesFile systemPropertyVariables test \
-    testClassesDirectory useModulePath workingDirectory";
-
-/// The parameters that shape reports, scheduling or Maven's verdict, and no test's outcome.
-/// One test at a time is among the schedules that `parallel` allows.
-const HARMLESS: &str = "consoleOutputReporter debugForkedProcess disableXmlReport enableOutErrElements \
-    enableProcessChecker enablePropertiesElement encoding failIfNoSpecifiedTests failIfNoTests failOnFlakeCount \
-    forkNode forkedProcessExitTimeoutInSeconds forkedProcessTimeoutInSeconds junitArtifactName parallel \
-    parallelOptimized parallelTestsTimeoutForcedInSeconds parallelTestsTimeoutInSeconds perCoreThreadCount \
-    printSummary redirectTestOutputToFile reportFormat reportNameSuffix reportsDirectory runOrderRandomSeed \
-    runOrderStatisticsFileChecksum shutdown skipAfterFailureCount statelessTestsetInfoReporter \
-    statelessTestsetReporter summaryFile tempDir testFailureIgnore testNGArtifactName testSourceDirectory threadCount \
-    threadCountClasses threadCountMethods threadCountSuites trimStackTrace useFile useManifestOnlyJar \
-    useSystemClassLoader useUnlimitedThreads reportTestTimestamp stackTraceFilterPrefixes stackTraceMaxFrames";
 
 /// What a suite's message is read against.
 pub(super) struct Context<'a> {
@@ -48,17 +32,20 @@ pub(super) fn add_suite(message: &SuiteMessage, context: &Context, model: &mut B
     let parameters = &message.parameters;
     let key =
         SuiteKey { module: context.options.module_name(&message.dir), execution: message.execution.clone() };
-    if ["skip", "skipTests", "skipExec", "skipITs"].iter().any(|flag| parameters.is_on(flag)) {
+    let Some(selection) = &message.selection else {
         // An execution that is skipped in favour of others is no gap.
-        model.not_covered.extend(context.module.dir.join("src/test").is_dir().then_some(key));
+        if context.module.dir.join("src/test").is_dir() {
+            model.not_covered.push(key);
+        }
         return Ok(());
-    }
+    };
     let files = ["systemPropertiesFile", "includesFile", "excludesFile"];
     model.inputs.extend(files.iter().filter_map(|name| parameters.path(name)).map(BuildInput::File));
     let reader = Reader { message, context };
-    let mut suite = Suite { launch: reader.launch(key)?, ..Suite::default() };
+    let mut suite = Suite { launch: reader.launch(key)?, rules: reader.rules(), ..Suite::default() };
     reader.class_path(&mut suite)?;
-    reader.selection(&mut suite)?;
+    reader.select_classes(selection, &mut suite);
+    reader.select_tests(selection, &mut suite.launch);
     let class_path = path_list(&suite.launch.class_path);
     suite.launch.system_properties.insert("surefire.test.class.path".into(), class_path);
     suite.folders = vec![context.module.build_dir.clone(), suite.launch.working_dir.clone()];
@@ -81,10 +68,12 @@ impl Reader<'_> {
             self.resolve(parameters.text("workingDirectory").unwrap_or(&text(&self.message.dir))),
         );
         let mut jvm_args = split_arguments(&self.resolve(parameters.text("argLine").unwrap_or_default()));
-        if parameters.flag("enableAssertions") != Some(false) {
-            // Surefire turns them on in code, so a later -da for one package still counts and a bare one does not.
+        // Surefire sets the default in code, which beats a bare flag. One for a package or class still counts.
+        if self.message.assertions {
             jvm_args.retain(|arg| arg != "-da" && arg != "-disableassertions");
             jvm_args.insert(0, "-ea".into());
+        } else {
+            jvm_args.retain(|arg| arg != "-ea" && arg != "-enableassertions");
         }
         let mut environment: BTreeMap<_, _> = parameters
             .map("environmentVariables")
@@ -107,10 +96,7 @@ impl Reader<'_> {
             configuration: self.configuration(),
             forks: self.forks(),
             classes_per_jvm: isolates.into(),
-            reruns: parameters
-                .text("rerunFailingTestsCount")
-                .and_then(|count| count.parse().ok())
-                .unwrap_or(0),
+            reruns: parameters.number("rerunFailingTestsCount").unwrap_or(0),
             through_build_tool: self.obstacle(),
             inside: Inside {
                 is_recorded: !self.is_unforked() && !self.is_quarkus(),
@@ -119,6 +105,35 @@ impl Reader<'_> {
             },
             ..Launch::default()
         })
+    }
+
+    fn rules(&self) -> SuiteRules {
+        let parameters = &self.message.parameters;
+        let fails_without_tests = parameters.is_on("failIfNoTests");
+        let needs_named_test =
+            parameters.flag("failIfNoSpecifiedTests").or(parameters.flag("failIfNoTests")).unwrap_or(true);
+        SuiteRules {
+            fail_on_flakes: parameters.number("failOnFlakeCount").unwrap_or(0),
+            fails_without_classes: match parameters.text("test") {
+                Some(_) => needs_named_test,
+                None => fails_without_tests,
+            },
+            fails_without_tests,
+            time_limit: self.time_limit(),
+            has_coverage_gate: self.message.has_coverage_gate,
+            ..SuiteRules::default()
+        }
+    }
+
+    fn time_limit(&self) -> Option<Duration> {
+        let parameters = &self.message.parameters;
+        let mut names = vec!["forkedProcessTimeoutInSeconds"];
+        if parameters.text("parallel").is_some() {
+            names.extend(["parallelTestsTimeoutInSeconds", "parallelTestsTimeoutForcedInSeconds"]);
+        }
+        let limits =
+            names.iter().filter_map(|name| Duration::try_from_secs_f64(parameters.number(name)?).ok());
+        limits.filter(|limit| !limit.is_zero()).min()
     }
 
     /// Every replayed JVM is fork number 1, which is why such a suite gets only one.
@@ -137,7 +152,7 @@ impl Reader<'_> {
             .strip_suffix('C')
             .and_then(|share| share.parse::<f64>().ok())
             .map(|share| (share * cores) as usize);
-        let is_numbered = format!("{:?}", self.message.parameters).contains("${surefire.");
+        let is_numbered = self.message.parameters.mention("${surefire.");
         if is_numbered { 1 } else { per_core.or(count.parse().ok()).unwrap_or(1).max(1) }
     }
 
@@ -153,7 +168,7 @@ impl Reader<'_> {
         }
         properties.extend(defined("systemPropertyVariables"));
         if parameters.flag("promoteUserPropertiesToSystemProperties") != Some(false) {
-            let is_users = |name: &String| name != "maven.ext.class.path" && !name.starts_with("session.");
+            let is_users = |name: &String| !super::is_own_property(name) && !name.starts_with("session.");
             properties
                 .extend(self.message.user_properties.clone().into_iter().filter(|(name, _)| is_users(name)));
         }
@@ -204,9 +219,6 @@ impl Reader<'_> {
     /// Why this suite cannot be replayed.
     fn obstacle(&self) -> Option<String> {
         let SuiteMessage { parameters, configured, plugin_jars, jars, .. } = self.message;
-        let is_known = |name: &str| {
-            REPRODUCED.split_whitespace().chain(HARMLESS.split_whitespace()).any(|known| known == name)
-        };
         let is_provider = |jar: &&String| {
             jar.starts_with("org.apache.maven.surefire:surefire-") && !jar.contains(":surefire-logger")
         };
@@ -215,14 +227,14 @@ impl Reader<'_> {
             ["configurationParameters", "surefire.testng.verbose", "usedefaultlisteners", "reporter"];
         if self.is_unforked() {
             Some("Surefire runs it inside Maven's own JVM".into())
-        } else if let Some(name) =
-            configured.iter().find(|name| !is_known(name) && !parameters.is_blank(name))
-        {
+        } else if let Some(name) = configured.iter().find(|name| !parameters::is_known(name)) {
             Some(format!("Surefire's {name} is set"))
         } else if let Some((name, _)) =
             parameters.map("properties").find(|(name, _)| !harmless_properties.contains(&name.as_str()))
         {
             Some(format!("Surefire's provider property {name} is set"))
+        } else if self.time_limit().is_some_and(|limit| limit < SHORT_TIME_LIMIT) {
+            Some("Surefire gives the whole suite less than a minute".into())
         } else if plugin_jars.iter().filter(is_provider).count() > 1 {
             Some("Surefire is given several providers".into())
         } else if self.framework() == Framework::TestNg && has("junit:junit") {
@@ -249,7 +261,9 @@ fn split_arguments(line: &str) -> Vec<String> {
             Some(open) if character == open => quote = None,
             None if character == '"' || character == '\'' => quote = Some(character),
             None if character.is_whitespace() => {
-                arguments.extend((!current.is_empty()).then(|| std::mem::take(&mut current)))
+                if !current.is_empty() {
+                    arguments.push(std::mem::take(&mut current));
+                }
             }
             _ => current.push(character),
         }

@@ -141,13 +141,17 @@ final class Capture implements Extension.Job {
         }
       }
     }
+    List<String> covered = new ArrayList<>();
     for (MojoExecution step : plan) {
       if (Role.of(step) == Role.OTHER_TESTS) {
         uncovered.add(Role.name(step));
+      } else if (Role.of(step) == Role.TESTS) {
+        covered.add(Role.suiteName(step));
       }
     }
     plan.removeIf(step -> Role.of(step) == Role.CHECK || Role.of(step) == Role.OTHER_TESTS);
-    channel.send("uncovered", "dir", project.getBasedir(), "executions", uncovered);
+    channel.send(
+        "planned", "dir", project.getBasedir(), "covered", covered, "uncovered", uncovered);
   }
 
   @Override

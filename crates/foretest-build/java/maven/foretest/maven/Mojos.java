@@ -36,7 +36,7 @@ final class Mojos {
     return values;
   }
 
-  /** The parameters that the user set, in a pom or through a property. */
+  /** The parameters that the user moved from their defaults, in a pom or through a property. */
   static List<String> configured(MojoExecutionEvent event) {
     List<String> names = new ArrayList<>();
     for (Parameter parameter : declared(event)) {
@@ -50,13 +50,23 @@ final class Mojos {
         String property = value.replaceAll("^\\$\\{|}$", "");
         set =
             event.getSession().getUserProperties().containsKey(property)
+                || event.getSession().getSystemProperties().containsKey(property)
                 || event.getProject().getProperties().containsKey(property);
       }
-      if (set) {
+      if (set && !isDefault(Reflect.field(event.getMojo(), parameter.getName()), parameter)) {
         names.add(parameter.getName());
       }
     }
     return names;
+  }
+
+  /** A parameter with no declared default is at its default while it is off, zero or empty. */
+  private static boolean isDefault(Object value, Parameter parameter) {
+    String text = value instanceof Object[] ? Arrays.toString((Object[]) value) : "" + value;
+    String declared = parameter.getDefaultValue();
+    return declared != null
+        ? declared.equals(text)
+        : Arrays.asList("null", "false", "0", "0.0", "", "[]", "{}").contains(text);
   }
 
   /** The existing files and folders that a step's parameters name, which it may well read. */

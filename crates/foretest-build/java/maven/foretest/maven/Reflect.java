@@ -50,6 +50,20 @@ final class Reflect {
     throw new NoSuchMethodException(type.getName() + "." + name);
   }
 
+  /** Calls the first of these methods without parameters that this version has, even if private. */
+  static Object callFirstOf(Object target, String... names) throws Exception {
+    for (String name : names) {
+      for (Class<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
+        for (Method method : type.getDeclaredMethods()) {
+          if (method.getName().equals(name) && method.getParameterCount() == 0) {
+            return invoke(method, target, new Object[0]);
+          }
+        }
+      }
+    }
+    throw new NoSuchMethodException(target.getClass().getName() + "." + names[0]);
+  }
+
   static Object invoke(Method method, Object target, Object[] args) throws Exception {
     try {
       method.setAccessible(true);

@@ -29,13 +29,14 @@ enum Role {
   private static final Pattern CHECKS =
       Pattern.compile(
           "(enforcer|apache-rat|checkstyle|pmd|spotbugs|findbugs|spotless|formatter|impsort|fmt"
-              + "|spring-javaformat|googleformatter|prettier|ktlint|detekt|license|sortpom|tidy"
+              + "|spring-javaformat|googleformatter|prettier|ktlint|detekt|sortpom|tidy"
               + "|animal-sniffer|forbiddenapis|japicmp|revapi|clirr|modernizer|duplicate-finder"
               + "|dependency-check|dependency-scope|dependency-versions-check|ossindex|editorconfig"
-              + "|git-build-hook|githook|git-code-format|flatten|cyclonedx|spdx|javadoc|source"
+              + "|git-build-hook|githook|git-code-format|flatten|javadoc|source"
               + "|clean|artifact|jdeps|pitest|versions|central-publishing):.*"
               + "|jacoco:(report.*|check|merge|instrument|restore-instrumented-classes)"
-              + "|dependency:(analyze.*|tree|list)|bundle:(manifest|cleanVersions)|bnd:bnd-process");
+              + "|license:(check.*|format|remove.*|update-.*)"
+              + "|dependency:analyze.*|bundle:(manifest|cleanVersions)|bnd:bnd-process");
   private static final Pattern SETUPS =
       Pattern.compile(
           "(build-helper|buildnumber|toolchains|git-commit-id|directory):.*"
@@ -45,7 +46,7 @@ enum Role {
       Pattern.compile(
           "(resources|dependency|properties|templating|replacer|protobuf|protoc-jar|antlr[34]|avro"
               + "|javacc|ph-javacc|jflex|modello|jaxb.*|openapi-generator|swagger-codegen"
-              + "|jsonschema2pojo|cxf-codegen|download|frontend):.*");
+              + "|jsonschema2pojo|cxf-codegen|download|frontend|license|cyclonedx|spdx):.*");
   private static final Pattern COMPILERS =
       Pattern.compile("(compiler|kotlin|scala):.*|gmaven.*:.*([cC]ompile|Stubs).*");
   private static final Pattern CLASS_PHASES =
@@ -57,7 +58,7 @@ enum Role {
     String phase = String.valueOf(step.getLifecyclePhase());
     if (name.equals("surefire:test") || isFailsafe(step)) {
       return TESTS;
-    } else if (CHECKS.matcher(name).matches()) {
+    } else if (CHECKS.matcher(name).matches() || onlyPrints(step)) {
       return CHECK;
     } else if (SETUPS.matcher(name).matches()) {
       return SETUP;
@@ -103,6 +104,15 @@ enum Role {
     List<MojoExecution> found = new ArrayList<>(plan);
     found.removeIf(step -> !isFailsafe(step) || "test".equals(step.getLifecyclePhase()));
     return found;
+  }
+
+  /** These goals write a file only if they are given one. */
+  private static boolean onlyPrints(MojoExecution step) {
+    if (!name(step).matches("dependency:(tree|list)")) {
+      return false;
+    }
+    String file = step.getConfiguration() == null ? null : Mojos.setting(step, "outputFile");
+    return file == null || file.equals("${outputFile}");
   }
 
   private static boolean isStandardJavac(MojoExecution step) {

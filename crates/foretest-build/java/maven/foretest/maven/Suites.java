@@ -2,6 +2,8 @@ package foretest.maven;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +14,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.stream.Stream;
 import org.apache.maven.artifact.Artifact;
@@ -90,7 +93,43 @@ final class Suites {
         "toolchain_java",
         components.toolchainJava(event.getSession(), Reflect.field(mojo, "jdkToolchain")),
         "module_path",
-        modulePath(parameters));
+        modulePath(parameters),
+        "assertions",
+        Reflect.callFirstOf(mojo, "effectiveIsEnableAssertions"),
+        "selection",
+        isSkipped(parameters) ? null : selection(),
+        "has_coverage_gate",
+        hasCoverageGate());
+  }
+
+  private static boolean isSkipped(Map<String, Object> parameters) {
+    return Stream.of("skip", "skipTests", "skipExec", "skipITs")
+        .anyMatch(flag -> Boolean.TRUE.equals(parameters.get(flag)));
+  }
+
+  /** Surefire's own account of its patterns, from all its parameters, files and defaults. */
+  private Map<String, Object> selection() throws Exception {
+    Map<String, Object> selection = new LinkedHashMap<>();
+    selection.put("includes", Reflect.callFirstOf(mojo, "getIncludedScanList", "getIncludeList"));
+    selection.put("excludes", Reflect.callFirstOf(mojo, "getExcludedScanList", "getExcludeList"));
+    Object specific = Reflect.callFirstOf(mojo, "getSpecificTests");
+    boolean namesMethods = (Boolean) Reflect.call(specific, "hasMethodPatterns");
+    selection.put("methods", namesMethods ? Reflect.call(specific, "getPluginParameterTest") : "");
+    List<File> jars = new ArrayList<>();
+    for (URL jar : ((URLClassLoader) mojo.getClass().getClassLoader()).getURLs()) {
+      jars.add(new File(jar.toURI()));
+    }
+    selection.put("class_path", jars);
+    return selection;
+  }
+
+  /** Any module may check the coverage of the others. */
+  private boolean hasCoverageGate() {
+    return event.getSession().getProjects().stream()
+        .map(project -> project.getPlugin("org.jacoco:jacoco-maven-plugin"))
+        .filter(Objects::nonNull)
+        .flatMap(jacoco -> jacoco.getExecutions().stream())
+        .anyMatch(execution -> execution.getGoals().contains("check"));
   }
 
   /** Replaces {@code @{name}}, which Surefire reads when the test starts. */
