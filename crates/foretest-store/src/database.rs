@@ -7,8 +7,12 @@ use foretest_core::{Error, Result};
 use rusqlite::{Connection, ErrorCode};
 use rusqlite_migration::{M, Migrations};
 
+use crate::journal_mode;
+
 const FILE_NAME: &str = "store.sqlite";
-const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("schema.sql"))];
+const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("schema.sql")), M::up(include_str!("coverage.sql"))];
+/// The endings of the store's files: the write-ahead log, its index, the rollback journal and the store itself.
+const PARTS: [&str; 4] = ["-wal", "-shm", "-journal", ""];
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
 /// The records of one project, shared by its worktrees and by concurrent runs.
@@ -27,11 +31,12 @@ impl Store {
         let opening = fs_err::File::create(folder.join("store.lock"))?;
         opening.file().lock()?;
         let mut set_aside = None;
-        let connected = if damage_mark(&path).exists() { Err(Trouble::Damaged) } else { connect(&path) };
+        let connected =
+            if damage_mark(&path).exists() { Err(Trouble::Damaged) } else { connect_first(&path) };
         let connection = match connected {
             Err(Trouble::Damaged) => {
                 set_aside = Some(move_aside(&path)?);
-                connect(&path)
+                connect_first(&path)
             }
             connected => connected,
         };
@@ -60,7 +65,7 @@ impl Store {
 
     /// Replaces the store in `folder`, which nobody may have open, with a saved copy or with none.
     pub fn replace(folder: &Path, copy: Option<&Path>) -> Result<()> {
-        for part in ["-wal", "-shm", ""].map(|suffix| folder.join(format!("{FILE_NAME}{suffix}"))) {
+        for part in PARTS.map(|suffix| folder.join(format!("{FILE_NAME}{suffix}"))) {
             if part.exists() {
                 fs_err::remove_file(part)?;
             }
@@ -68,7 +73,8 @@ impl Store {
         if let Some(copy) = copy {
             fs_err::copy(copy, folder.join(FILE_NAME))?;
             // A copy comes without the write-ahead log.
-            let switched = Self::open(folder)?.connection.execute_batch("PRAGMA journal_mode = WAL");
+            let store = Self::open(folder)?;
+            let switched = journal_mode::prefer_log(&store.connection, &store.path);
             switched.map_err(|error| Trouble::from(error).explain(copy))?;
         }
         Ok(())
@@ -151,17 +157,53 @@ pub(crate) fn now() -> i64 {
     i64::try_from(elapsed.as_millis()).unwrap_or(i64::MAX)
 }
 
+/// Connects, and first takes the store off the write-ahead log where that does not work.
+fn connect_first(path: &Path) -> Attempt<Connection> {
+    if journal_mode::is_on_network(path) {
+        // It fails while another run has the store open. Any other trouble comes up again below.
+        let _ = journal_mode::leave_log(path);
+    }
+    // Closing the last connection would remove the log, only for the next to make it again.
+    let _kept_open = match open_and_try_writing(path) {
+        Err(error) if journal_mode::may_be_about_log(&error) => {
+            // A store that cannot be written at all may still be read.
+            let _ = journal_mode::leave_log(path);
+            None
+        }
+        opened => Some(opened?),
+    };
+    connect(path)
+}
+
+fn open_and_try_writing(path: &Path) -> rusqlite::Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(LONGEST_WAIT)?;
+    if format_of(&connection)? == 0 {
+        connection.execute_batch("PRAGMA auto_vacuum = INCREMENTAL")?;
+        journal_mode::prefer_log(&connection, path)?;
+    }
+    connection.busy_timeout(Duration::ZERO)?;
+    match connection.execute_batch("BEGIN IMMEDIATE; ROLLBACK") {
+        // If another run is writing, then writing works.
+        Err(error) if error.sqlite_error_code() != Some(ErrorCode::DatabaseBusy) => Err(error),
+        _ => Ok(connection),
+    }
+}
+
+fn format_of(connection: &Connection) -> rusqlite::Result<usize> {
+    Ok(connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize)
+}
+
 fn connect(path: &Path) -> Attempt<Connection> {
     let mut connection = Connection::open(path)?;
     connection.busy_timeout(LONGEST_WAIT)?;
-    let version = connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize;
+    let version = format_of(&connection)?;
     if version > MIGRATIONS.len() {
         return Err(Trouble::Newer(version));
     }
     connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")?;
     connection.set_prepared_statement_cache_capacity(64);
     if version < MIGRATIONS.len() {
-        connection.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")?;
         Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(|error| match error {
             rusqlite_migration::Error::RusqliteError { err, .. } => err.into(),
             _ => Trouble::Damaged,
@@ -176,7 +218,7 @@ fn damage_mark(path: &Path) -> PathBuf {
 
 fn move_aside(path: &Path) -> Result<PathBuf> {
     let name = format!("damaged-{}.sqlite", now());
-    for suffix in ["-wal", "-shm", ""] {
+    for suffix in PARTS {
         let part = path.with_file_name(format!("{FILE_NAME}{suffix}"));
         if part.exists() {
             fs_err::rename(part, path.with_file_name(format!("{name}{suffix}")))?;

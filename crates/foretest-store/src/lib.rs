@@ -5,14 +5,18 @@
 
 mod archive;
 mod codec;
+mod coverage;
 mod database;
 mod facts;
 mod history;
+mod journal_mode;
 mod read;
 mod upkeep;
 mod write;
 
 pub use archive::Imported;
+#[doc(hidden)]
+pub use coverage::{ClassCoverage, TestCoverage};
 pub use database::Store;
 pub use facts::{Fact, FactId, InputId};
 pub use history::{PastRun, TestSummary};

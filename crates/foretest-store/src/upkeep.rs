@@ -158,6 +158,7 @@ fn drop_vanished_tests(connection: &Connection) -> Attempt<()> {
 }
 
 fn drop_unreferenced(connection: &Connection) -> Attempt<()> {
+    crate::coverage::drop_unrecorded(connection)?;
     let sql = "DELETE FROM fact_set WHERE id NOT IN (SELECT fact_set FROM record UNION SELECT fact_set FROM discovery)";
     connection.execute(sql, [])?;
     let mut facts = FactSet::new();

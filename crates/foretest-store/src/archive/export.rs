@@ -67,6 +67,9 @@ fn put_suite(connection: &Connection, suite: i64, put: Sink<'_>) -> Attempt<()> 
         let (root, set, made_at, keep_whole, tests) = row.try_into()?;
         put(Item::Listing { root, set, made_at, keep_whole, tests })
     })?;
+    each_row(connection, "SELECT made_at, probes FROM suite_coverage WHERE suite = ?", [suite], |row| {
+        put(Item::SuiteCoverage { made_at: row.get(0)?, probes: row.get(1)? })
+    })?;
     let sql = "SELECT id, name, ran_at, seconds, setup_seconds, unseen, keep_order, calls
                FROM test LEFT JOIN calls ON test = id WHERE suite = ?";
     each_row(connection, sql, [suite], |row| {
@@ -81,6 +84,12 @@ fn put_past(connection: &Connection, test: i64, put: Sink<'_>) -> Attempt<()> {
     each_row(connection, sql, [test], |row| {
         let (set, outcome, made_at, lifted) = row.try_into()?;
         put(Item::Record { set, outcome, made_at, lifted })
+    })?;
+    let sql = "SELECT fact_set, made_at, probes FROM coverage
+               WHERE test = ?1 AND fact_set IN (SELECT fact_set FROM record WHERE test = ?1)";
+    each_row(connection, sql, [test], |row| {
+        let (set, made_at, probes) = row.try_into()?;
+        put(Item::Coverage { set, made_at, probes })
     })?;
     each_row(connection, "SELECT made_at, flaky, calls FROM failure WHERE test = ?", [test], |row| {
         let (made_at, flaky, calls) = row.try_into()?;

@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use super::{Item, MAGIC, TestItem, VERSION};
 use crate::codec::{decode, decode_calls, decode_facts, encode_calls, outcome_of};
+use crate::coverage::unpack;
 use crate::database::{Attempt, Trouble};
 use crate::facts::{intern_fact, intern_input, intern_set};
 use crate::write::{keep_order, test_row, touch_suite};
@@ -101,7 +102,7 @@ fn open(path: &Path) -> Attempt<(std::fs::File, u64)> {
     }
     file.read_exact(&mut version).map_err(|_| Trouble::Damaged)?;
     match u32::from_le_bytes(version) {
-        VERSION => Ok((file, size)),
+        1..=VERSION => Ok((file, size)),
         0 => Err(Trouble::Damaged),
         newer => {
             let reason =
@@ -162,6 +163,20 @@ impl Merge {
                            ON CONFLICT DO UPDATE SET flaky = max(flaky, ?3), calls = coalesce(calls, ?4)";
                 let (test, calls) = (self.test.ok_or(Trouble::Damaged)?, self.calls(calls.as_deref())?);
                 connection.prepare_cached(sql)?.execute(params![test, made_at, flaky, calls])?;
+            }
+            Item::Coverage { set, made_at, probes } => {
+                unpack(&probes)?;
+                let Some(set) = self.set(set)? else { return Ok(()) };
+                let sql = "INSERT INTO coverage VALUES (?1, ?2, ?3, ?4)
+                           ON CONFLICT DO UPDATE SET made_at = ?3, probes = ?4 WHERE (?3, ?4) > (made_at, probes)";
+                let test = self.test.ok_or(Trouble::Damaged)?;
+                connection.prepare_cached(sql)?.execute(params![test, set, made_at, probes])?;
+            }
+            Item::SuiteCoverage { made_at, probes } => {
+                unpack(&probes)?;
+                let sql = "INSERT INTO suite_coverage VALUES (?1, ?2, ?3)
+                           ON CONFLICT DO UPDATE SET made_at = ?2, probes = ?3 WHERE (?2, ?3) > (made_at, probes)";
+                connection.execute(sql, params![self.suite.ok_or(Trouble::Damaged)?, made_at, probes])?;
             }
             Item::End => return Err(Trouble::Damaged),
         }

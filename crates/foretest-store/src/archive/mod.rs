@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use import::Imported;
 
 const MAGIC: &[u8; 8] = b"FORETEST";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Numbers are the exporting store's own. Variants are only ever appended.
 #[derive(Debug, Serialize, Deserialize)]
@@ -47,6 +47,17 @@ enum Item {
         calls: Option<Vec<u8>>,
     },
     End,
+    /// Of the latest test.
+    Coverage {
+        set: i64,
+        made_at: i64,
+        probes: Vec<u8>,
+    },
+    /// Of the latest suite.
+    SuiteCoverage {
+        made_at: i64,
+        probes: Vec<u8>,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -2,6 +2,8 @@
 
 mod archive;
 mod damage;
+mod file_systems;
+mod migration;
 mod model;
 mod records;
 mod world;
