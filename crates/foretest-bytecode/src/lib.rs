@@ -8,6 +8,7 @@
 mod dispatch;
 mod folding;
 mod index;
+mod mutable_statics;
 mod names;
 mod parse;
 mod reachable;

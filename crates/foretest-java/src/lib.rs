@@ -7,11 +7,14 @@
 mod embedded;
 mod jdk;
 mod launch;
+mod probe_log;
 mod testng;
 
 #[doc(hidden)]
 pub use embedded::{Files, JavaPart, write_jar};
 pub use jdk::Jdk;
 pub use launch::{Build, Framework, Inside, Jar, Launch, Module, Output};
+#[doc(hidden)]
+pub use probe_log::{probe_log_args, probe_log_args_of};
 #[doc(hidden)]
 pub use testng::companions;

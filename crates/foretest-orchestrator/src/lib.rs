@@ -3,6 +3,7 @@
 //! It knows nothing of git, of the command line, or of how events are shown.
 
 pub mod config;
+mod coverage;
 mod diff;
 mod execute;
 mod facts;

@@ -4,10 +4,14 @@
 
 pub mod chicory;
 pub mod ckjm;
+#[doc(hidden)]
+pub mod exec_file;
 mod invocation;
 pub mod jacoco;
 pub mod javap;
 mod packages;
+#[doc(hidden)]
+pub mod probe_log;
 mod xml;
 
 pub use invocation::{ClassFile, Tools};

@@ -78,7 +78,7 @@ pub(crate) struct RunningFlags {
     #[arg(long, short, value_name = "N")]
     pub(crate) jobs: Option<NonZeroU16>,
     /// Fail a test that takes longer, such as 60s. The default comes from its past times
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", value_parser = timeout)]
     pub(crate) timeout: Option<Span>,
     /// Do not run a failure again to see whether it is flaky
     #[arg(long)]
@@ -119,6 +119,11 @@ impl BuildFlags {
         let dashes = (!self.build_args.is_empty()).then(|| "--".to_owned());
         dashes.into_iter().chain(self.build_args.clone()).collect()
     }
+}
+
+/// Reads the limit for each test.
+pub(crate) fn timeout(text: &str) -> Result<Span, String> {
+    text.parse::<Span>()?.as_timeout()
 }
 
 fn with_values(name: &str, values: impl IntoIterator<Item = impl std::fmt::Display>) -> Vec<String> {

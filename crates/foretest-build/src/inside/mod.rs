@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::build_input::{BuildInput, edited_files};
 use crate::{BuildOptions, Builder, text};
 use foretest_java::Launch;
-use foretest_java::companions;
+use foretest_java::{companions, probe_log_args_of};
 pub use listener::{BuildTestListener, Traces};
 pub(crate) use naming::Case;
 use naming::Naming;
@@ -94,11 +94,17 @@ pub(crate) struct TestRun<'a> {
     /// How many of the classes go first.
     first: usize,
     listener: Option<&'a BuildTestListener>,
+    probe_log_args: Vec<String>,
 }
 
 impl<'a> TestRun<'a> {
     fn of(launch: &Launch, run: InsideRun<'a>) -> Self {
-        let all = Self { suite: Some(launch.suite.clone()), listener: run.onlooker, ..Self::default() };
+        let all = Self {
+            suite: Some(launch.suite.clone()),
+            listener: run.onlooker,
+            probe_log_args: probe_log_args_of(launch).to_vec(),
+            ..Self::default()
+        };
         let known: FxHashSet<&str> = launch.test_classes.iter().map(String::as_str).collect();
         let root_of = |id: &String| {
             let class = id.split('#').next().unwrap_or(id);
@@ -125,6 +131,7 @@ impl<'a> TestRun<'a> {
             options.integration_request(),
             ("classes", self.classes.join("\n")),
             ("first", self.first.to_string()),
+            ("probe_log_args", self.probe_log_args.join("\n")),
         ];
         if let Some(SuiteKey { module, execution }) = &self.suite {
             let dir = options.root.join(module);

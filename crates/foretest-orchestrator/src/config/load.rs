@@ -143,6 +143,17 @@ mod tests {
     }
 
     #[test]
+    fn declared_inputs_take_one_glob_of_tests_or_a_list() {
+        let tables = "[[inputs]]\ntests = ['A*', 'B*']\nfiles = ['x']\n[[inputs]]\ntests = 'C*'\nfiles = []";
+        let inputs = load(tables, "").unwrap().inputs;
+        let read: Vec<_> =
+            inputs.iter().map(|inputs| format!("{} {}", inputs.tests, inputs.files.len())).collect();
+        assert_eq!(read, ["A* 1", "B* 1", "C* 0"]);
+        assert!(refusal("[[inputs]]\ntests = []\nfiles = []").contains("line 2: the list names no test"));
+        assert!(refusal("[[inputs]]\ntests = 3\nfiles = []").contains("line 2: write a glob in quotes"));
+    }
+
+    #[test]
     fn files_saved_on_windows_read_the_same() {
         let text = "\u{feff}strategy = \"sbrm\"\r\nbuild_args = [\"-Dé=1\"]\r\n";
         let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();

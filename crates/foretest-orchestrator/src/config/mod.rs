@@ -1,5 +1,6 @@
 //! The keys of `pipeline.toml`.
 
+mod inputs;
 mod load;
 mod values;
 
@@ -39,6 +40,8 @@ pub struct Config {
     /// Paths that never put a test at risk.
     pub ignore: Vec<PathGlob>,
     /// The inputs of tests that do what cannot be recorded.
+    #[serde(deserialize_with = "inputs::read")]
+    #[schemars(with = "Vec<inputs::InputsTable>")]
     pub inputs: Vec<DeclaredInputs>,
     /// The same as in the `[sbrm]` table, which beats this.
     pub trace_source: Option<TraceSource>,
@@ -54,6 +57,9 @@ pub struct Config {
     pub sbrm: Sbrm,
     /// How often each test has failed.
     pub history: Cutoff,
+    /// Whether a run writes JaCoCo's files. It is no key: only `run --coverage` sets it.
+    #[serde(skip)]
+    pub coverage: bool,
 }
 
 /// How tests are launched.
@@ -187,6 +193,12 @@ impl Config {
     /// The JSON schema of the file.
     pub fn schema() -> serde_json::Value {
         schemars::schema_for!(Self).to_value()
+    }
+
+    /// The globs over tests, each with its key.
+    pub(crate) fn test_globs(&self) -> impl Iterator<Item = (&'static str, &TestGlob)> {
+        let always = self.always.iter().map(|glob| ("always", glob));
+        always.chain(self.inputs.iter().map(|inputs| ("inputs.tests", &inputs.tests)))
     }
 
     pub(crate) fn threshold(&self, strategy: Strategy) -> Option<Probability> {

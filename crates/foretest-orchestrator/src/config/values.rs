@@ -96,6 +96,16 @@ impl FromStr for Span {
     }
 }
 
+impl Span {
+    /// Refuses a time of zero as the limit for each test.
+    pub fn as_timeout(self) -> Result<Self, String> {
+        match self.0.is_zero() {
+            true => Err("a timeout of 0s would fail every test; give a longer time, such as 60s, or 24h for no real limit".into()),
+            false => Ok(self),
+        }
+    }
+}
+
 impl TryFrom<String> for Span {
     type Error = String;
 

@@ -10,6 +10,7 @@ mod recorder;
 mod results;
 mod shared_files;
 mod summary;
+mod together;
 mod workers;
 
 use std::collections::BTreeSet;

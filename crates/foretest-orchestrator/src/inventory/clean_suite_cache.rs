@@ -9,7 +9,7 @@ use foretest_select::FactSet;
 use foretest_sys::{read_cache, write_cache};
 use serde::{Deserialize, Serialize};
 
-use super::{Records, Suite, Test};
+use super::{Records, SettingMatches, Suite, Test};
 use crate::diff::{Basis, CurrentFingerprints};
 use crate::run::Run;
 
@@ -22,6 +22,7 @@ pub(crate) struct CleanSuiteCache {
     pub(super) revision: i64,
     /// The facts of older records that did not hold.
     pub(super) stale: FactSet,
+    pub(crate) matches: SettingMatches,
 }
 
 impl CleanSuiteCache {
@@ -47,6 +48,7 @@ impl CleanSuiteCache {
             seconds: tests.iter().filter_map(|test| test.stored.seconds).sum(),
             revision: suite.revision,
             stale: suite.stale.clone(),
+            matches: SettingMatches::among(tests, &run.workspace.config),
         };
         Ok(write_cache(&path(run, &suite.launch), &cache)?)
     }

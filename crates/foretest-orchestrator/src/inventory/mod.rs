@@ -2,6 +2,7 @@
 
 mod clean_suite_cache;
 mod records;
+mod setting_matches;
 mod suite;
 
 use std::collections::BTreeSet;
@@ -14,9 +15,11 @@ use rayon::prelude::*;
 
 pub(crate) use clean_suite_cache::CleanSuiteCache;
 pub(crate) use records::Records;
+pub(crate) use setting_matches::SettingMatches;
 pub(crate) use suite::Suite;
 
 use crate::Emit;
+use crate::coverage::KeptCoverage;
 use crate::diff::CurrentFingerprints;
 use crate::jvms::Jvms;
 use crate::run::Run;
@@ -28,6 +31,8 @@ pub(crate) struct Inventory {
     pub(crate) tests: Vec<Test>,
     /// The suites that are known to be all clean, and were not read.
     pub(crate) cached_clean: Vec<CleanSuiteCache>,
+    /// Under `--coverage`, what the tests are known to cover.
+    pub(crate) coverage: Option<KeptCoverage>,
 }
 
 /// One test method.
@@ -93,7 +98,15 @@ impl Inventory {
             run.cancel.check()?;
             inventory.add(run, suite, jvms, emit)?;
         }
+        if run.workspace.config.coverage {
+            inventory.coverage = Some(KeptCoverage::load(run, &inventory)?);
+        }
         Ok(inventory)
+    }
+
+    /// Whether the test has to run for `--coverage`, at risk or not.
+    pub(crate) fn lacks_coverage(&self, test: usize) -> bool {
+        self.coverage.as_ref().is_some_and(|coverage| coverage.is_missing(test))
     }
 
     pub(crate) fn key(&self, test: usize) -> TestKey {

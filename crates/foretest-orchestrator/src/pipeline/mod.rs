@@ -9,18 +9,19 @@ use std::sync::Arc;
 use foretest_agent::Agent;
 use foretest_build::Builder;
 use foretest_core::event::Summary;
-use foretest_core::{Cancel, ErrorKind, Event, Input, Result};
+use foretest_core::{Cancel, Error, ErrorKind, Event, Input, Result};
 use foretest_java::{Build, Launch};
 use foretest_store::Store;
 use foretest_sys::{FileHashes, read_cache};
 
 use crate::config::Span;
+use crate::coverage;
 use crate::diff::{CurrentFingerprints, JarEntries, Outputs, ProjectFiles};
 use crate::inventory::{Inventory, Records};
 use crate::journal::Journal;
 use crate::jvms::Jvms;
 use crate::paper::PaperTools;
-use crate::plan::Plan;
+use crate::plan::{Plan, name_idle_settings};
 use crate::run::{Clock, Run};
 use crate::{Emit, RunOptions, Selection, Watched, Workspace, unreached};
 use planned::{FIRST_SUITE, Planned};
@@ -134,6 +135,12 @@ impl Pipeline {
         emit: Emit<'_>,
         then: impl FnOnce(&Planned<'_>, Emit<'_>) -> Result<T>,
     ) -> Result<T> {
+        let timeout = request.timeout.or(self.workspace.config.timeout);
+        if let Some(timeout) = timeout.filter(|_| request.will_run) {
+            timeout
+                .as_timeout()
+                .map_err(|why| Error::usage(why).with_hint("change `timeout` in pipeline.toml"))?;
+        }
         let (mut build, records) = self.build(request.will_run, store, cancel, emit)?;
         clock.lap("build");
         let last_failure = build.failures.pop();
@@ -148,20 +155,26 @@ impl Pipeline {
         clock.lap("diff");
 
         let Self { workspace, builder, hashes, jvms, watched, .. } = self;
-        let timeout = request.timeout.or(workspace.config.timeout).map(Into::into);
+        let timeout = timeout.map(Into::into);
         let run = Run { workspace, store, builder, build: &build, hashes, cancel, timeout, clock };
         let _used_jvms = EndUsedJvms(jvms);
         let paper_tools = PaperTools::needed_by(&run, request.selection)?;
         let paper_tools = paper_tools.as_ref();
-        let launches = match paper_tools {
+        let mut launches = match paper_tools {
             Some(tools) if request.will_run => tools.launches(&run)?,
             _ => build.launches.clone(),
         };
+        if request.will_run {
+            coverage::prepare(&run, request.selection, &mut launches, emit)?;
+        }
         let suites = launches.into_iter().zip(fingerprints).collect();
         let inventory = &Inventory::take(&run, suites, records, request.every_test, jvms, emit)?;
         clock.lap("select");
         if inventory.total() == 0 {
             return Err(last_failure.unwrap_or_else(Inventory::no_tests));
+        }
+        if last_failure.is_none() {
+            name_idle_settings(&run, inventory, request.selection, emit);
         }
 
         let plan = &Plan::make(&run, inventory, request.selection, paper_tools, !request.will_run, emit)?;

@@ -6,6 +6,7 @@ use foretest_core::event::Summary;
 use foretest_core::{Event, Input, Result};
 use foretest_sys::write_cache;
 
+use crate::coverage::Measurement;
 use crate::execute::Execution;
 use crate::inventory::{CleanSuiteCache, Inventory};
 use crate::jvms::Jvms;
@@ -51,16 +52,26 @@ impl Planned<'_> {
                 &inventory.suites[first.suite].launch.suite,
             )?;
         }
+        let mut coverage =
+            inventory.coverage.as_ref().map(|kept| Measurement::begin(run, inventory, kept)).transpose()?;
         let mut execution = Execution::new(run, inventory, plan, jvms, options, emit);
-        let outcome = execution.run();
+        let mut outcome = execution.run();
+        if let (Ok(()), Some(coverage)) = (&outcome, &mut coverage) {
+            // A JVM logs its last probes as it ends.
+            jvms.end_run();
+            outcome = coverage.complete(&mut execution);
+        }
         *summary = execution.summary();
         outcome?;
         let (ended, green_suites) = (execution.ended().to_vec(), execution.green_suites());
+        if let Some(coverage) = coverage {
+            coverage.write_files(emit)?;
+        }
         if let Some(tools) = self.paper_tools {
             tools.record(&run, inventory, &ended, emit)?;
         }
         unreached::forget_changes(run.workspace);
-        if plan.order.is_empty() && !options.verify {
+        if plan.order.is_empty() && ended.is_empty() && !options.verify {
             return Ok(());
         }
         summary.seconds = run.clock.seconds();

@@ -19,19 +19,21 @@ impl Selection {
         let strategy = self.strategy_under(config);
         let has_threshold = self.threshold.or(config.threshold(strategy)).is_some();
         self.all
+            || config.coverage
             || has_threshold
             || strategy == Strategy::Bn
             || !self.tests.is_empty()
             || !self.modules.is_empty()
     }
 
-    /// A JUnit 4 category may be named without its package.
     pub(crate) fn excludes_by_tag(&self, test: &Test) -> bool {
-        let names = |tag: &String, excluded: &String| {
-            tag == excluded || tag.rsplit(['.', '$']).next() == Some(excluded)
-        };
-        self.exclude_tags.iter().any(|excluded| test.tags.iter().any(|tag| names(tag, excluded)))
+        self.exclude_tags.iter().any(|excluded| test.tags.iter().any(|tag| names_tag(excluded, tag)))
     }
+}
+
+/// A JUnit 4 category may be named without its package.
+pub(super) fn names_tag(typed: &str, tag: &str) -> bool {
+    tag == typed || tag.rsplit(['.', '$']).next() == Some(typed)
 }
 
 /// For each test, whether the flags let it run.
@@ -95,7 +97,7 @@ pub(crate) fn no_match(inventory: &Inventory, glob: &TestGlob) -> Error {
         .with_hint(format!("did you mean `{nearest}`? `foretest rank --all` lists every test"))
 }
 
-fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> &'a str {
+pub(super) fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> &'a str {
     let typed = typed.to_lowercase();
     names.into_iter().min_by_key(|name| strsim::levenshtein(&typed, &name.to_lowercase())).unwrap_or_default()
 }

@@ -3,6 +3,7 @@
 mod evidence;
 mod filter;
 mod groups;
+mod idle_settings;
 mod reasons;
 
 use std::time::Duration;
@@ -13,6 +14,7 @@ use foretest_select::{Cohesion, Job, Slot, Standing, schedule, within_budget};
 use rustc_hash::FxHashSet;
 
 pub(crate) use evidence::EvidenceWithInputs;
+pub(crate) use idle_settings::name_idle_settings;
 pub use reasons::Explanation;
 
 use crate::Emit;
@@ -84,7 +86,7 @@ impl Plan {
         };
 
         let wanted = |test: usize| match threshold {
-            _ if selection.all || plan.slots[test].required => true,
+            _ if selection.all || plan.slots[test].required || inventory.lacks_coverage(test) => true,
             Some(threshold) => {
                 plan.priority(test) > threshold || inventory.tests[test].standing == Standing::Unrecorded
             }

@@ -148,6 +148,9 @@ impl Plan {
         if reasons.is_empty() {
             reasons.push("has a record that is no longer whole".to_owned());
         }
+        if !test.is_pending() && inventory.lacks_coverage(index) {
+            reasons.push("has no coverage for today's class files".to_owned());
+        }
         reasons.extend(self.classes.iter().flat_map(|classes| classes.reasons(index)));
         reasons.extend(test.stored.unseen.iter().map(|why| format!("{why}, which cannot be recorded")));
         if test.stored.keep_order != KeepOrder::No {

@@ -24,6 +24,9 @@ pub(crate) struct RunArgs {
     /// Write the results as JUnit XML
     #[arg(long, value_name = "PATH")]
     junit: Option<PathBuf>,
+    /// Write JaCoCo's coverage of all tests where the build expects it, running only what is not known
+    #[arg(long)]
+    coverage: bool,
     /// Then run the clean tests too, and name any failure that selection missed
     #[arg(long)]
     verify: bool,
@@ -56,11 +59,13 @@ pub(crate) fn run(args: &RunArgs, context: &Context) -> Result<u8> {
     if let Some(path) = &args.junit {
         reporters.push(Box::new(JunitFile::new(context.path(path))));
     }
-    report_run(&args.build, reporters, args.timings, context, |workspace, emit| {
+    report_run(&args.build, reporters, args.timings, context, |mut workspace, emit| {
+        workspace.config.coverage = args.coverage;
         let (mut options, previous) = (args.options(), args.previous.open(context)?);
         options.selection.previous.clone_from(&previous.folder);
         // The log of a run on the server would be the watcher's.
         if previous.folder.is_none()
+            && !args.coverage
             && !tracing::enabled!(tracing::Level::DEBUG)
             && let Some(summary) = server::run_as_client(&workspace, &context.cancel, emit)
         {

@@ -39,7 +39,7 @@ pub(crate) struct AuditArgs {
     #[arg(long, value_name = "TIME")]
     skip_slower_than: Option<Span>,
     /// Fail a test that takes longer. The default is five times the slowest test, and at least 10s
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", value_parser = crate::flags::timeout)]
     timeout: Option<Span>,
     /// Forget the faults that were tried, and record the tests again
     #[arg(long)]

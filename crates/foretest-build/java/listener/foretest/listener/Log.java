@@ -20,13 +20,25 @@ final class Log {
   private static final int CLOSED = 3;
   private static final int FINISHED = 4;
 
+  /** What the log of probes calls a scope's events. */
+  private static final int DECLARED = 1;
+
+  private static final int STARTED = 2;
+  private static final int ENDED = 3;
+
   private static Method drain;
+  private static Method probeLog;
   private static DataOutputStream out;
   private static int lastScope;
 
   static {
     try {
       drain = Class.forName("foretest.agent.Recorder").getMethod("drain");
+      if (System.getProperty("foretest.probes") != null) {
+        probeLog =
+            Class.forName("foretest.coverage.ProbeLog")
+                .getMethod("note", int.class, int.class, int.class, String.class);
+      }
       File file = File.createTempFile("jvm", ".log", new File(System.getProperty("foretest.logs")));
       out = new DataOutputStream(new BufferedOutputStream(new FileOutputStream(file)));
     } catch (IOException | ReflectiveOperationException notRecorded) {
@@ -56,12 +68,23 @@ final class Log {
       return;
     }
     try {
+      logProbes(kind, scope, parent, name);
       entry(SEEN, NO_SCOPE, NO_SCOPE, 0, (byte[]) drain.invoke(null));
       entry(kind, scope, parent, flag, name.getBytes(StandardCharsets.UTF_8));
       out.flush();
     } catch (IOException | ReflectiveOperationException lost) {
       // The file now does not end as a finished one.
       out = null;
+    }
+  }
+
+  private static void logProbes(int kind, int scope, int parent, String name)
+      throws ReflectiveOperationException {
+    if (probeLog != null && kind == OPENED) {
+      probeLog.invoke(null, DECLARED, scope, parent, name);
+      probeLog.invoke(null, STARTED, scope, parent, "");
+    } else if (probeLog != null) {
+      probeLog.invoke(null, ENDED, scope, parent, "");
     }
   }
 

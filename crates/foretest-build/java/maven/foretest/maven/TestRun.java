@@ -100,7 +100,9 @@ final class TestRun implements Extension.Job {
     StringBuilder line =
         new StringBuilder(
             resolved.replaceAll("(jacoco[^=\\s]*\\.jar=)(?:output=\\w+,)?", "$1output=none,"));
-    for (String arg : channel.list("jvm_args")) {
+    List<String> added = new ArrayList<>(channel.list("probe_log_args"));
+    added.addAll(channel.list("jvm_args"));
+    for (String arg : added) {
       line.append(" \"").append(arg).append('"');
     }
     return line.length() == 0 ? null : line.toString();

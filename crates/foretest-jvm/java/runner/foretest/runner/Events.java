@@ -17,8 +17,15 @@ final class Events {
   /** The container of all that a request runs. */
   static final int ROOT = 2;
 
+  /** What the log of probes calls a scope's events. */
+  private static final int DECLARED = 1;
+
+  private static final int STARTED = 2;
+  private static final int ENDED = 3;
+
   private final Channel channel;
   private final Method drain = findRecorder();
+  private final Method probeLog = findProbeLog();
   private final Coverage coverage = Coverage.ifWanted();
   private final Map<Integer, Thread> threads = new HashMap<>();
   private final ThreadLocal<Integer> nodeOfThread = new ThreadLocal<>();
@@ -34,6 +41,18 @@ final class Events {
       return Class.forName("foretest.agent.Recorder").getMethod("drain");
     } catch (ReflectiveOperationException notRecording) {
       return null;
+    }
+  }
+
+  /** Null unless this is a run with {@code --coverage}. */
+  private static Method findProbeLog() {
+    try {
+      return System.getProperty("foretest.probes") == null
+          ? null
+          : Class.forName("foretest.coverage.ProbeLog")
+              .getMethod("note", int.class, int.class, int.class, String.class);
+    } catch (ReflectiveOperationException noAgent) {
+      throw new IllegalStateException("the log of probes was not started", noAgent);
     }
   }
 
@@ -57,12 +76,18 @@ final class Events {
     if (coverage != null) {
       coverage.declared(lastNode, name.className);
     }
+    logProbes(DECLARED, lastNode, parent, name.id.isEmpty() ? name.className : name.id);
     return lastNode;
   }
 
   synchronized void started(int node) {
     threads.put(node, Thread.currentThread());
     nodeOfThread.set(node);
+    if (node == DISCOVERY) {
+      // What the search covers counts for the whole request.
+      logProbes(DECLARED, ROOT, 0, "");
+    }
+    logProbes(STARTED, Math.max(node, ROOT), 0, "");
     forwardRecording();
     channel.send(new Message(Message.STARTED).number(node).now());
   }
@@ -86,6 +111,7 @@ final class Events {
     threads.remove(node);
     nodeOfThread.remove();
     saveCoverage(node);
+    logProbes(ENDED, node, 0, "");
     forwardRecording();
     channel.send(message);
   }
@@ -124,6 +150,16 @@ final class Events {
         coverage.ended(endedNode);
       }
     } catch (IOException | ReflectiveOperationException lost) {
+      die(lost);
+    }
+  }
+
+  private void logProbes(int event, int node, int parent, String name) {
+    try {
+      if (probeLog != null) {
+        probeLog.invoke(null, event, node, parent, name);
+      }
+    } catch (ReflectiveOperationException lost) {
       die(lost);
     }
   }
