@@ -21,8 +21,8 @@ const SOURCES: JavaPart<'static> = JavaPart {
             "foretest/agent/Connections.java",
             "foretest/agent/ConstantPool.java",
             "foretest/agent/Context.java",
-            "foretest/agent/Fact.java",
-            "foretest/agent/Facts.java",
+            "foretest/agent/Observation.java",
+            "foretest/agent/Observations.java",
             "foretest/agent/FileAccess.java",
             "foretest/agent/Hooks.java",
             "foretest/agent/IntSet.java",
@@ -34,9 +34,9 @@ const SOURCES: JavaPart<'static> = JavaPart {
             "foretest/agent/ProjectTransformer.java",
             "foretest/agent/Reads.java",
             "foretest/agent/Recorder.java",
-            "foretest/agent/Rehearsal.java",
-            "foretest/agent/StandingWrites.java",
-            "foretest/agent/Strand.java",
+            "foretest/agent/InstrumenterWarmup.java",
+            "foretest/agent/StaticWrites.java",
+            "foretest/agent/ThreadState.java",
             "foretest/agent/SystemProperties.java",
             "foretest/agent/Wire.java",
             "foretest/agent/rewrite/Calls.java",
@@ -58,20 +58,24 @@ const SOURCES: JavaPart<'static> = JavaPart {
 #[derive(Clone, Debug)]
 pub struct Agent {
     jar: PathBuf,
-
     counts_pairs: bool,
 }
 
 impl Agent {
     /// The coordinates of the jars that it needs.
-    pub const JARS: &[&str] = &["org.ow2.asm:asm:9.9"];
+    pub const JARS: &[&str] = &[
+        "org.ow2.asm:asm:9.9",
+        "org.ow2.asm:asm-tree:9.9",
+        "org.ow2.asm:asm-analysis:9.9",
+        "org.ow2.asm:asm-commons:9.9",
+    ];
 
     /// Grows whenever records made by an earlier agent should no longer be trusted.
     pub const VERSION: u32 = 3;
 
     /// Compiles the agent, unless that was done before. `asm` holds the files of [`Self::JARS`].
     pub fn prepare(jdk: &Jdk, asm: &[PathBuf]) -> Result<Self> {
-        let jar = bundle::with_asm(&SOURCES.jar(jdk, asm, &[])?, asm)?;
+        let jar = bundle::with_asm(jdk, &SOURCES.jar(jdk, asm, &[])?, asm)?;
         Ok(Self { jar, counts_pairs: false })
     }
 
@@ -127,7 +131,26 @@ impl Agent {
         // The JVM garbles an agent's options outside ASCII.
         let path: String = path.to_string_lossy().bytes().map(|byte| format!("{byte:02x}")).collect();
         let mut arguments = vec![format!("-Xbootclasspath/a:{jar}"), format!("-javaagent:{jar}={path}")];
-        arguments.extend(self.counts_pairs.then(|| "-Dforetest.callPairs=true".to_owned()));
+        if self.counts_pairs {
+            arguments.push("-Dforetest.callPairs=true".to_owned());
+        }
         Ok(arguments)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_kinds_are_those_that_foretest_reads() {
+        let (_, java) = SOURCES.files.iter().find(|(name, _)| name.ends_with("/Observation.java")).unwrap();
+        let body = java.split("enum Kind {").nth(1).unwrap().split('}').next().unwrap();
+        let kinds: Vec<_> = body
+            .lines()
+            .map(|line| line.trim().trim_end_matches(',').replace('_', ""))
+            .filter(|line| !line.is_empty() && line.chars().all(|letter| letter.is_ascii_uppercase()))
+            .collect();
+        assert_eq!(kinds, foretest_trace::kind_names());
     }
 }

@@ -1,45 +1,27 @@
 //! Puts the agent and ASM in one jar for the boot class path, where classes load fastest.
 
-use std::io::Read;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use foretest_core::Result;
+use foretest_core::{Error, Result};
+use foretest_java::{JavaPart, Jdk, java_files, write_jar};
+use foretest_sys::{private_temp_dir, run_to_end, shutdown};
 
-use foretest_java::write_jar;
-use foretest_sys::private_temp_dir;
-
-/// ASM moves to a package of the agent's, so that a project still gets the copy that it brings.
-/// The names are equally long, which lets a class file be changed in place.
-const ASM: &[u8; 18] = b"org/objectweb/asm/";
-const MOVED: &[u8; 18] = b"foretest/agent/as/";
+const RELOCATOR: JavaPart<'static> =
+    JavaPart { name: "relocator", files: java_files!("relocator", ["foretest/relocator/Relocator.java"]) };
 
 const MANIFEST: [(&str, &str); 2] =
     [("Premain-Class", "foretest.agent.Agent"), ("Can-Retransform-Classes", "true")];
 
 /// The finished jar. It is kept beside `compiled`, the jar of the agent's own classes.
-pub(crate) fn with_asm(compiled: &Path, asm: &[PathBuf]) -> Result<PathBuf> {
+pub(crate) fn with_asm(jdk: &Jdk, compiled: &Path, asm: &[PathBuf]) -> Result<PathBuf> {
     let bundle = compiled.with_file_name("foretest-agent-with-asm.jar");
     if bundle.exists() {
         return Ok(bundle);
     }
     let staging = private_temp_dir(compiled.parent().unwrap_or(compiled), "staging-")?;
     let classes = staging.path().join("classes");
-    for jar in asm.iter().map(PathBuf::as_path).chain([compiled]) {
-        let mut archive = zip::ZipArchive::new(fs_err::File::open(jar)?).map_err(std::io::Error::from)?;
-        for index in 0..archive.len() {
-            let mut entry = archive.by_index(index).map_err(std::io::Error::from)?;
-            let Some(name) = entry.enclosed_name() else { continue };
-            let name = moved(name.to_string_lossy().replace('\\', "/").into_bytes());
-            let name = String::from_utf8_lossy(&name);
-            if name.starts_with("foretest/") && name.ends_with(".class") {
-                let mut bytes = Vec::new();
-                entry.read_to_end(&mut bytes)?;
-                let path = classes.join(&*name);
-                fs_err::create_dir_all(path.parent().unwrap_or(&classes))?;
-                fs_err::write(path, moved(bytes))?;
-            }
-        }
-    }
+    relocate(jdk, compiled, asm, &classes)?;
     let finished = staging.path().join("bundle.jar");
     write_jar(&finished, Some(&classes), &MANIFEST)?;
     // Another process may have been first, which is as good.
@@ -49,11 +31,19 @@ pub(crate) fn with_asm(compiled: &Path, asm: &[PathBuf]) -> Result<PathBuf> {
     }
 }
 
-fn moved(mut bytes: Vec<u8>) -> Vec<u8> {
-    for start in 0..bytes.len() {
-        if bytes[start..].starts_with(ASM) {
-            bytes[start..start + MOVED.len()].copy_from_slice(MOVED);
-        }
+fn relocate(jdk: &Jdk, compiled: &Path, asm: &[PathBuf], classes: &Path) -> Result<()> {
+    let relocator = RELOCATOR.classes(jdk, asm)?;
+    let class_path = std::env::join_paths(asm.iter().chain([&relocator]))
+        .map_err(|error| Error::tool(format!("cannot make a class path: {error}")))?;
+    let mut args: Vec<OsString> = vec!["-XX:TieredStopAtLevel=1".into(), "-cp".into(), class_path];
+    args.extend(["foretest.relocator.Relocator".into(), classes.into(), compiled.into()]);
+    args.extend(asm.iter().map(OsString::from));
+    let java = duct::cmd(jdk.tool("java"), args).stdin_null().stderr_to_stdout().stdout_capture();
+    let output = run_to_end(&java, &shutdown())?;
+    if !output.status.success() {
+        let said = String::from_utf8_lossy(&output.stdout);
+        let message = format!("{} cannot pack foretest's agent:\n{}", jdk.home.display(), said.trim());
+        return Err(Error::tool(message).with_hint("run `foretest doctor` to check the JDK"));
     }
-    bytes
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! What each of the agent's facts implies, as nodes and edges of the graph.
+//! What each of the agent's observations implies, as nodes and edges of the graph.
 
 use std::sync::Arc;
 
@@ -8,11 +8,11 @@ use foretest_core::{Fingerprint, Input};
 use crate::READ_BY_THE_JVM;
 use crate::graph::{Graph, Key, NodeId, Role};
 use crate::untracked::Untracked;
-use crate::wire::{Fact, Kind, Package};
+use crate::wire::{Kind, Observation, Package};
 
 const INITIALISER: &str = "<clinit>()V";
 
-pub(crate) struct Meaning {
+pub(crate) struct GraphBuilder {
     pub(crate) graph: Graph,
     pub(crate) untracked: Untracked,
     classes: Arc<ClassIndex>,
@@ -21,7 +21,7 @@ pub(crate) struct Meaning {
     bundle_parts: Vec<(String, NodeId)>,
 }
 
-impl Meaning {
+impl GraphBuilder {
     pub(crate) fn new(classes: Arc<ClassIndex>, untracked: Untracked) -> Self {
         let mut graph = Graph::default();
         let variables = READ_BY_THE_JVM.map(|name| Input::Environment(name.into()));
@@ -32,33 +32,33 @@ impl Meaning {
         Self { graph, untracked, classes, bundles: Vec::new(), bundle_parts: Vec::new() }
     }
 
-    /// The node that stands for a fact which has just happened for the first time.
-    pub(crate) fn of(&mut self, fact: &Fact) -> NodeId {
-        let name = fact.name.clone();
-        if self.untracked.hides(fact.kind) {
+    /// The node that stands for an observation which has just happened for the first time.
+    pub(crate) fn of(&mut self, observation: &Observation) -> NodeId {
+        let name = observation.name.clone();
+        if self.untracked.hides(observation.kind) {
             return self.graph.node(Key::Always);
         }
-        match fact.kind {
-            Kind::Method => self.method(fact),
+        match observation.kind {
+            Kind::Method => self.method(observation),
             Kind::StaticField | Kind::InstanceField => {
-                let class = self.declaring_class(&name, &fact.detail);
-                self.field(class, fact.detail.clone(), fact.kind == Kind::StaticField)
+                let class = self.declaring_class(&name, &observation.detail);
+                self.field(class, observation.detail.clone(), observation.kind == Kind::StaticField)
             }
-            Kind::LoadedClass => self.loaded(fact),
+            Kind::LoadedClass => self.loaded(observation),
             Kind::WantedClass => self.wanted(name),
             Kind::Reflection | Kind::LibraryReflection => {
                 let (reflected, touched) = (self.reflected(&name), self.touched(&name));
-                if fact.belongs_to_tests() {
+                if observation.belongs_to_tests() {
                     self.graph[reflected].test_class = Some(touched);
                 }
                 // Libraries keep what they learn, and so do not ask again for a later test.
-                if fact.kind == Kind::LibraryReflection {
+                if observation.kind == Kind::LibraryReflection {
                     self.graph.link(touched, reflected);
                 }
                 reflected
             }
             Kind::ClassMetadata => self.graph.input(Input::Members(self.classes.fold_class(&name))),
-            Kind::ClassFile | Kind::Uninstrumented => self.whole_class(&name, fact.kind),
+            Kind::ClassFile | Kind::Uninstrumented => self.whole_class(&name, observation.kind),
             Kind::Resource => {
                 let resource = self.graph.input(Input::Resource(name.clone()));
                 if name.ends_with(".properties") || name.ends_with(".xml") {
@@ -80,7 +80,7 @@ impl Meaning {
             }
             Kind::Jar => self.used_jar(name),
             Kind::LibraryPackage => {
-                self.graph.node(Key::UsedPackage(fact.packages.first().copied().unwrap_or_default()))
+                self.graph.node(Key::UsedPackage(observation.packages.first().copied().unwrap_or_default()))
             }
             Kind::Environment => self.graph.input(Input::Environment(name)),
             Kind::WholeEnvironment => self.graph.input(Input::WholeEnvironment),
@@ -156,10 +156,10 @@ impl Meaning {
         jar
     }
 
-    fn method(&mut self, fact: &Fact) -> NodeId {
-        let (class, name) = (fact.name.as_str(), fact.detail.as_str());
+    fn method(&mut self, observation: &Observation) -> NodeId {
+        let (class, name) = (observation.name.as_str(), observation.detail.as_str());
         let method = self.code(class, name);
-        for &package in &fact.packages {
+        for &package in &observation.packages {
             let (named, _) = self.package(package);
             self.graph.link(method, named);
         }
@@ -167,19 +167,19 @@ impl Meaning {
             let constructed = self.graph.node(Key::Constructed(class.into()));
             self.graph[method].role = Role::Constructor(constructed);
             self.graph.link(method, constructed);
-        } else if fact.needs_instance() {
+        } else if observation.needs_instance() {
             self.graph[method].role = Role::InstanceMethod(self.graph.node(Key::Constructed(class.into())));
         } else if name.starts_with("suite()Ljunit/framework/") {
             self.graph[method].role = Role::Suite;
         }
-        if fact.belongs_to_tests() {
+        if observation.belongs_to_tests() {
             self.graph[method].test_class = Some(self.touched(class));
         }
         if name == INITIALISER && !self.untracked.initialisers {
             let initialised = self.initialised(class);
             self.graph.link(initialised, method);
         }
-        if fact.is_detached() {
+        if observation.is_detached() {
             let region = self.graph.node(Key::Region(method));
             self.graph.link(method, region);
         }
@@ -217,15 +217,15 @@ impl Meaning {
         method
     }
 
-    fn loaded(&mut self, fact: &Fact) -> NodeId {
-        let class = &fact.name;
+    fn loaded(&mut self, observation: &Observation) -> NodeId {
+        let class = &observation.name;
         let (loaded, touched) = (self.graph.node(Key::Loaded(class.clone())), self.touched(class));
         self.graph.link(loaded, touched);
-        for &package in &fact.packages {
+        for &package in &observation.packages {
             let (named, _) = self.package(package);
             self.graph.link(touched, named);
         }
-        if fact.belongs_to_tests() {
+        if observation.belongs_to_tests() {
             for id in [loaded, self.wanted(class.clone())] {
                 self.graph[id].test_class = Some(touched);
             }

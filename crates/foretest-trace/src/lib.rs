@@ -13,6 +13,7 @@ mod wire;
 
 pub use recording::{Recording, ScopeId, ScopeKind};
 pub use untracked::UNTRACKED_VARIABLE;
+pub use wire::kind_names;
 
 /// The JVM reads these as it starts, for more arguments, its time zone and its locale.
 pub const READ_BY_THE_JVM: [&str; 8] = [

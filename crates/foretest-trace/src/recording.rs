@@ -14,10 +14,10 @@ use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
 use crate::graph::{Author, Key, NodeId, Role, Time};
-use crate::graph_builder::Meaning;
+use crate::graph_builder::GraphBuilder;
 use crate::untracked::Untracked;
 use crate::walk::Walk;
-use crate::wire::{self, FactId, Kind, Record, damaged};
+use crate::wire::{self, Kind, Message, ObservationId, damaged};
 
 /// The scope of what happens while no other is open.
 const JVM: usize = 0;
@@ -56,8 +56,8 @@ pub(crate) struct Scope {
 
 /// What one JVM has been seen to do.
 pub struct Recording {
-    meaning: Meaning,
-    facts: FxHashMap<FactId, NodeId>,
+    builder: GraphBuilder,
+    observations: FxHashMap<ObservationId, NodeId>,
     /// For each of the agent's contexts but the outermost, its parent and its innermost region.
     contexts: FxHashMap<u32, (u32, NodeId)>,
     scopes: Vec<Scope>,
@@ -77,8 +77,8 @@ impl Recording {
     pub fn new(classes: Arc<ClassIndex>, untracked: &str) -> Self {
         let (untracked, notices) = Untracked::parse(untracked);
         Self {
-            meaning: Meaning::new(classes, untracked),
-            facts: FxHashMap::default(),
+            builder: GraphBuilder::new(classes, untracked),
+            observations: FxHashMap::default(),
             contexts: FxHashMap::default(),
             scopes: vec![Scope::default()],
             open: Vec::new(),
@@ -93,7 +93,7 @@ impl Recording {
     /// Takes one drain. It goes to every open scope with no open child, or else to the JVM's.
     /// Every drain of the JVM must be fed, in order.
     pub fn feed(&mut self, drained: &[u8]) -> Result<()> {
-        self.meaning.graph.now += 1;
+        self.builder.graph.now += 1;
         self.has_heard_agent |= !drained.is_empty();
         let has_open_child =
             |scope: &usize| self.open.iter().any(|&o| self.scopes[o].parents.contains(scope));
@@ -101,8 +101,8 @@ impl Recording {
         if owners.is_empty() {
             owners.push(JVM);
         }
-        let applied = wire::read(drained).and_then(|records| {
-            records.into_iter().try_for_each(|record| self.apply(record, &owners).ok_or_else(damaged))
+        let applied = wire::read(drained).and_then(|messages| {
+            messages.into_iter().try_for_each(|message| self.apply(message, &owners).ok_or_else(damaged))
         });
         self.is_broken |= applied.is_err();
         applied
@@ -112,14 +112,14 @@ impl Recording {
     pub fn open(&mut self, kind: ScopeKind, parents: &[ScopeId], class: Option<&str>) -> ScopeId {
         let mut scope = Scope {
             parents: parents.iter().map(|parent| parent.0).collect(),
-            opened: self.meaning.graph.now,
+            opened: self.builder.graph.now,
             is_discovery: kind == ScopeKind::Discovery,
             counts: (kind == ScopeKind::Test).then(Vec::new),
             ..Scope::default()
         };
         if let Some(class) = class.map(|class| class.replace('.', "/")) {
-            scope.seen.extend(self.meaning.test_class(&class));
-            scope.lineage = self.meaning.lineage(&class);
+            scope.seen.extend(self.builder.test_class(&class));
+            scope.lineage = self.builder.lineage(&class);
         }
         self.open.push(self.scopes.len());
         self.scopes.push(scope);
@@ -129,7 +129,7 @@ impl Recording {
     /// Ends a scope. Feed the drain that was made at its end first.
     pub fn close(&mut self, scope: ScopeId) {
         self.open.retain(|&open| open != scope.0);
-        self.scopes[scope.0].closed.get_or_insert(self.meaning.graph.now);
+        self.scopes[scope.0].closed.get_or_insert(self.builder.graph.now);
     }
 
     /// All that these scopes depend on. There is no answer if one of them never ended, or if the
@@ -145,7 +145,7 @@ impl Recording {
         let around = || outer.iter().map(|&index| &self.scopes[index]);
         let family: Vec<_> = around().chain(own.iter().copied()).flat_map(|s| s.lineage.clone()).collect();
 
-        let graph = &self.meaning.graph;
+        let graph = &self.builder.graph;
         let mut walk = Walk::new(graph, &self.scopes);
         outer.iter().copied().chain(scopes.iter().map(|scope| scope.0)).for_each(|index| walk.exempt(index));
         // A node is followed once, so the scopes that saw the most of the graph have to go first.
@@ -166,12 +166,12 @@ impl Recording {
             *total = total.saturating_add(count);
         }
         let mut trace = Trace { pairs: self.pairs_of(&own), ..walk.finish(&counts) };
-        trace.inputs.extend(self.left_behind(&own, &outer).map(|input| (Arc::new(input), 0)));
+        trace.inputs.extend(self.pollution(&own, &outer).map(|input| (Arc::new(input), 0)));
         Some(trace)
     }
 
     /// A class's set-up and tear-down are one scope, so only the count shows that a tear-down has gone.
-    fn left_behind(&self, own: &[&Scope], outer: &[usize]) -> impl Iterator<Item = Input> {
+    fn pollution(&self, own: &[&Scope], outer: &[usize]) -> impl Iterator<Item = Input> {
         let mut times: BTreeMap<NodeId, u8> =
             own.iter().flat_map(|scope| &scope.assigned).map(|&state| (state, 1)).collect();
         let containers = outer.iter().filter(|&&scope| scope != JVM && !self.scopes[scope].is_discovery);
@@ -179,7 +179,7 @@ impl Recording {
             let count = times.entry(state).or_default();
             *count = count.saturating_add(1);
         }
-        times.into_iter().filter_map(|(state, times)| match &self.meaning.graph[state].key {
+        times.into_iter().filter_map(|(state, times)| match &self.builder.graph[state].key {
             Key::Field(class, field) => {
                 Some(Input::LeftBehind { class: class.clone(), field: field.clone(), times })
             }
@@ -193,7 +193,7 @@ impl Recording {
             let total = totals.entry(pair).or_default();
             *total = total.saturating_add(count);
         }
-        let input = |id: NodeId| match &self.meaning.graph[id].key {
+        let input = |id: NodeId| match &self.builder.graph[id].key {
             Key::Input(input) => Some(Arc::clone(input)),
             _ => None,
         };
@@ -225,68 +225,68 @@ impl Recording {
         found
     }
 
-    /// There is no answer if the record names something that the agent never described.
-    fn apply(&mut self, record: Record, owners: &[usize]) -> Option<()> {
-        let node = |fact: FactId| self.facts.get(&fact).copied();
-        let graph = &mut self.meaning.graph;
-        match record {
-            Record::Fact(id, fact) => {
-                if fact.kind == Kind::Uninstrumented {
+    /// There is no answer if the message names something that the agent never described.
+    fn apply(&mut self, message: Message, owners: &[usize]) -> Option<()> {
+        let node = |observation: ObservationId| self.observations.get(&observation).copied();
+        let graph = &mut self.builder.graph;
+        match message {
+            Message::Describe(id, observation) => {
+                if observation.kind == Kind::Uninstrumented {
                     self.shared_scopes.extend(owners.iter().map(|&owner| (graph.now, owner)));
                     self.notices.push(format!(
                         "{} cannot be instrumented ({}), so all of it counts for every later test of this JVM",
-                        fact.name.replace('/', "."),
-                        fact.detail
+                        observation.name.replace('/', "."),
+                        observation.detail
                     ));
                 }
-                if fact.kind == Kind::WrittenFile {
-                    self.written.push(PathBuf::from(&fact.name));
+                if observation.kind == Kind::WrittenFile {
+                    self.written.push(PathBuf::from(&observation.name));
                 }
-                let node = self.meaning.of(&fact);
-                self.facts.insert(id, node);
+                let node = self.builder.of(&observation);
+                self.observations.insert(id, node);
             }
-            Record::Hit(fact, count) => self.hit(node(fact)?, count, owners),
-            Record::Pair([first, second], count) => {
+            Message::Hit(observation, count) => self.hit(node(observation)?, count, owners),
+            Message::Pair([first, second], count) => {
                 let pair = graph[node(first)?].counts_for.zip(graph[node(second)?].counts_for);
                 for &owner in owners {
                     self.scopes[owner].pairs.extend(pair.map(|pair| (pair.into(), count)));
                 }
             }
-            Record::Context { id, parent, region } => {
+            Message::Context { id, parent, region } => {
                 let region = graph.node(Key::Region(node(region)?));
                 self.contexts.insert(id, (parent, region));
             }
-            Record::Mark { context, fact } => self.mark(context, node(fact)?),
-            Record::Nested { context, region } => {
+            Message::Mark { context, observation } => self.mark(context, node(observation)?),
+            Message::Nested { context, region } => {
                 let region = graph.node(Key::Region(node(region)?));
                 self.mark(context, region);
             }
-            Record::Writer { method, field, consults } => {
-                self.meaning.writer(node(method)?, node(field)?, consults);
+            Message::Writer { method, field, consults } => {
+                self.builder.writer(node(method)?, node(field)?, consults);
             }
-            Record::Wrote { .. } if self.meaning.untracked.state => {}
-            Record::Wrote { state, replaces, initialiser: Some(initialiser) } => {
+            Message::Wrote { .. } if self.builder.untracked.state => {}
+            Message::Wrote { state, replaces, initialiser: Some(initialiser) } => {
                 graph.add_write(node(state)?, Author::Node(node(initialiser)?), replaces);
             }
-            Record::Wrote { state, replaces, initialiser: None } => {
+            Message::Wrote { state, replaces, initialiser: None } => {
                 for (index, &owner) in owners.iter().enumerate() {
                     graph.add_write(node(state)?, Author::Scope(owner), replaces && index == 0);
                     self.scopes[owner].assigned.extend(node(state).filter(|_| replaces));
                 }
             }
-            Record::Remembered { package, fact } => {
-                let fact = node(fact)?;
-                let (named, _) = self.meaning.package(package);
-                self.meaning.graph.link(named, fact);
+            Message::Remembered { package, observation } => {
+                let observation = node(observation)?;
+                let (named, _) = self.builder.package(package);
+                self.builder.graph.link(named, observation);
             }
-            Record::Defines { jar, package } => self.meaning.jar_defines(node(jar)?, package),
-            Record::Mentions { jar, package } => self.meaning.jar_mentions(node(jar)?, package),
-            Record::Implies(cause, effect) => drop(graph.link(node(cause)?, node(effect)?)),
-            Record::Sticky(fact) => {
+            Message::Defines { jar, package } => self.builder.jar_defines(node(jar)?, package),
+            Message::Mentions { jar, package } => self.builder.jar_mentions(node(jar)?, package),
+            Message::Implies(cause, effect) => drop(graph.link(node(cause)?, node(effect)?)),
+            Message::ForAllLaterTests(observation) => {
                 let always = graph.node(Key::Always);
-                graph.link(always, node(fact)?);
+                graph.link(always, node(observation)?);
             }
-            Record::Broken(reason) => {
+            Message::Broken(reason) => {
                 self.is_broken = true;
                 self.notices.push(format!("{reason}, so these tests run unrecorded and stay pending"));
             }
@@ -295,7 +295,7 @@ impl Recording {
     }
 
     fn mark(&mut self, mut context: u32, id: NodeId) {
-        let graph = &mut self.meaning.graph;
+        let graph = &mut self.builder.graph;
         while let Some(&(parent, region)) = self.contexts.get(&context).filter(|c| c.0 < context) {
             if let (true, Role::Constructor(class)) = (graph.link(region, id), graph[id].role) {
                 graph.add_write(class, Author::Node(region), false);
@@ -305,14 +305,14 @@ impl Recording {
     }
 
     fn hit(&mut self, id: NodeId, count: u32, owners: &[usize]) {
-        let graph = &mut self.meaning.graph;
+        let graph = &mut self.builder.graph;
         for &owner in owners {
             let scope = &mut self.scopes[owner];
             scope.seen.insert(id);
             if let (Some(counts), Some(input)) = (&mut scope.counts, graph[id].counts_for) {
                 counts.push((input, count));
             }
-            if let (Role::Constructor(class), false) = (graph[id].role, self.meaning.untracked.state) {
+            if let (Role::Constructor(class), false) = (graph[id].role, self.builder.untracked.state) {
                 graph.add_write(class, Author::Scope(owner), false);
             }
         }

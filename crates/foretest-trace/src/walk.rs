@@ -55,8 +55,9 @@ impl<'a> Walk<'a> {
             }
             if let Role::Suite = node.role {
                 // It names every class of its suite, and matters only to those that it names.
-                if !is_foreign || node.edges.iter().any(|(named, _)| family.contains(named)) {
-                    node.counts_for.into_iter().for_each(|input| self.reach(input));
+                let matters = !is_foreign || node.edges.iter().any(|(named, _)| family.contains(named));
+                if let (true, Some(input)) = (matters, node.counts_for) {
+                    self.reach(input);
                 }
             } else if !is_foreign {
                 self.inherit(id);
@@ -110,7 +111,8 @@ impl<'a> Walk<'a> {
     }
 
     pub(crate) fn reach(&mut self, id: NodeId) {
-        if !std::mem::replace(&mut self.reached[id as usize], true) {
+        if !self.reached[id as usize] {
+            self.reached[id as usize] = true;
             self.waiting.push(id);
         }
     }

@@ -1,14 +1,14 @@
-//! Reads what the agent drains. `Wire.java` and `Fact.java` write it.
+//! Reads what the agent drains. `Wire.java` and `Observation.java` write it.
 
 use foretest_core::{Error, Result};
 
-/// The agent's number for a [`Fact`].
-pub(crate) type FactId = u32;
+/// The agent's number for an [`Observation`].
+pub(crate) type ObservationId = u32;
 
 /// The hash of a package's internal name, by which code names a library.
 pub(crate) type Package = u32;
 
-/// What a [`Fact`] is about. The order is that of `Fact.Kind` in the agent.
+/// What an [`Observation`] is about. The order is that of `Observation.Kind` in the agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Method,
@@ -64,9 +64,14 @@ const KINDS: [Kind; 24] = [
     Kind::Unseen,
 ];
 
+/// The names that the agent must give the kinds, in their order, without underscores.
+pub fn kind_names() -> Vec<String> {
+    KINDS.iter().map(|kind| format!("{kind:?}").to_uppercase()).collect()
+}
+
 /// Something that the agent can see happen. It is described once, and then goes by its number.
 #[derive(Debug)]
-pub(crate) struct Fact {
+pub(crate) struct Observation {
     pub(crate) kind: Kind,
     flags: u8,
     pub(crate) name: String,
@@ -75,7 +80,7 @@ pub(crate) struct Fact {
     pub(crate) packages: Vec<Package>,
 }
 
-impl Fact {
+impl Observation {
     /// Whether it is a method that needs an object which one of its class's constructors made.
     pub(crate) fn needs_instance(&self) -> bool {
         self.flags & 1 != 0
@@ -93,71 +98,71 @@ impl Fact {
 }
 
 #[derive(Debug)]
-pub(crate) enum Record {
-    Fact(FactId, Fact),
-    /// The fact was seen so many times since the last drain.
-    Hit(FactId, u32),
+pub(crate) enum Message {
+    Describe(ObservationId, Observation),
+    /// The observation was seen so many times since the last drain.
+    Hit(ObservationId, u32),
     /// The second method was entered right after the first so many times since the last drain.
-    Pair([FactId; 2], u32),
+    Pair([ObservationId; 2], u32),
     /// Numbers the state of a thread that has entered `region` from the context `parent`.
     Context {
         id: u32,
         parent: u32,
-        region: FactId,
+        region: ObservationId,
     },
-    /// The fact was seen for the first time in that context.
+    /// The observation was seen for the first time in that context.
     Mark {
         context: u32,
-        fact: FactId,
+        observation: ObservationId,
     },
     /// All that is ever seen in the region counts as seen in the context.
     Nested {
         context: u32,
-        region: FactId,
+        region: ObservationId,
     },
     /// The method writes the field. If it `consults` it, what it does depends on earlier writes.
     Writer {
-        method: FactId,
-        field: FactId,
+        method: ObservationId,
+        field: ObservationId,
         consults: bool,
     },
     /// A field or file holds what an initialiser, or else the open scopes, put there.
     Wrote {
-        state: FactId,
+        state: ObservationId,
         replaces: bool,
-        initialiser: Option<FactId>,
+        initialiser: Option<ObservationId>,
     },
-    /// A library that has this package read the fact for itself, and may remember it.
+    /// A library that has this package read the observation for itself, and may remember it.
     Remembered {
         package: Package,
-        fact: FactId,
+        observation: ObservationId,
     },
     /// A class of the package was loaded from the jar.
     Defines {
-        jar: FactId,
+        jar: ObservationId,
         package: Package,
     },
     /// A class from the jar names the package.
     Mentions {
-        jar: FactId,
+        jar: ObservationId,
         package: Package,
     },
     /// From now on, a test that depends on the first depends on the second.
-    Implies(FactId, FactId),
-    /// Every later test depends on the fact.
-    Sticky(FactId),
-    /// Nothing that this JVM records can be trusted, for this reason.
+    Implies(ObservationId, ObservationId),
+    /// Every later test depends on the observation.
+    ForAllLaterTests(ObservationId),
+    /// Nothing that this JVM messages can be trusted, for this reason.
     Broken(String),
 }
 
-/// The records of one drain.
-pub(crate) fn read(drained: &[u8]) -> Result<Vec<Record>> {
+/// The messages of one drain.
+pub(crate) fn read(drained: &[u8]) -> Result<Vec<Message>> {
     let mut reader = Reader(drained);
-    let mut records = Vec::new();
+    let mut messages = Vec::new();
     while !reader.0.is_empty() {
-        records.push(reader.record().ok_or_else(damaged)?);
+        messages.push(reader.message().ok_or_else(damaged)?);
     }
-    Ok(records)
+    Ok(messages)
 }
 
 pub(crate) fn damaged() -> Error {
@@ -168,36 +173,36 @@ pub(crate) fn damaged() -> Error {
 struct Reader<'a>(&'a [u8]);
 
 impl Reader<'_> {
-    fn record(&mut self) -> Option<Record> {
+    fn message(&mut self) -> Option<Message> {
         Some(match self.byte()? {
-            0 => Record::Fact(self.number()?, self.fact()?),
-            1 => Record::Hit(self.number()?, self.number()?),
-            2 => Record::Context { id: self.number()?, parent: self.number()?, region: self.number()? },
-            3 => Record::Mark { context: self.number()?, fact: self.number()? },
-            4 => Record::Writer {
+            0 => Message::Describe(self.number()?, self.observation()?),
+            1 => Message::Hit(self.number()?, self.number()?),
+            2 => Message::Context { id: self.number()?, parent: self.number()?, region: self.number()? },
+            3 => Message::Mark { context: self.number()?, observation: self.number()? },
+            4 => Message::Writer {
                 method: self.number()?,
                 field: self.number()?,
                 consults: self.number()? != 0,
             },
-            5 => Record::Wrote {
+            5 => Message::Wrote {
                 state: self.number()?,
                 replaces: self.number()? != 0,
-                initialiser: Some(self.number()?).filter(|&fact| fact != u32::MAX),
+                initialiser: Some(self.number()?).filter(|&observation| observation != u32::MAX),
             },
-            6 => Record::Remembered { package: self.number()?, fact: self.number()? },
-            7 => Record::Defines { jar: self.number()?, package: self.number()? },
-            8 => Record::Mentions { jar: self.number()?, package: self.number()? },
-            9 => Record::Sticky(self.number()?),
-            10 => Record::Broken(self.text()?),
-            11 => Record::Nested { context: self.number()?, region: self.number()? },
-            12 => Record::Implies(self.number()?, self.number()?),
-            13 => Record::Pair([self.number()?, self.number()?], self.number()?),
+            6 => Message::Remembered { package: self.number()?, observation: self.number()? },
+            7 => Message::Defines { jar: self.number()?, package: self.number()? },
+            8 => Message::Mentions { jar: self.number()?, package: self.number()? },
+            9 => Message::ForAllLaterTests(self.number()?),
+            10 => Message::Broken(self.text()?),
+            11 => Message::Nested { context: self.number()?, region: self.number()? },
+            12 => Message::Implies(self.number()?, self.number()?),
+            13 => Message::Pair([self.number()?, self.number()?], self.number()?),
             _ => return None,
         })
     }
 
-    fn fact(&mut self) -> Option<Fact> {
-        Some(Fact {
+    fn observation(&mut self) -> Option<Observation> {
+        Some(Observation {
             kind: *KINDS.get(usize::from(self.byte()?))?,
             flags: self.byte()?,
             name: self.text()?,
@@ -225,21 +230,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_kinds_are_those_of_the_agent() {
-        let java = include_str!("../../foretest-agent/java/agent/foretest/agent/Fact.java");
-        let body = java.split("enum Kind {").nth(1).unwrap().split('}').next().unwrap();
-        let theirs: Vec<_> = body
-            .lines()
-            .map(|line| line.trim().trim_end_matches(',').replace('_', ""))
-            .filter(|line| !line.is_empty() && line.chars().all(|letter| letter.is_ascii_uppercase()))
-            .collect();
-        assert_eq!(theirs, KINDS.map(|kind| format!("{kind:?}").to_uppercase()));
-    }
-
-    #[test]
-    fn a_record_that_is_cut_short_is_an_error() {
+    fn a_message_that_is_cut_short_is_an_error() {
         let hit = [1, 0, 0, 0, 7, 0, 0, 0, 2];
-        assert!(matches!(read(&hit).unwrap()[..], [Record::Hit(7, 2)]));
+        assert!(matches!(read(&hit).unwrap()[..], [Message::Hit(7, 2)]));
         assert!((1..hit.len()).all(|length| read(&hit[..length]).is_err()));
     }
 }

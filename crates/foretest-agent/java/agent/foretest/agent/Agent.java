@@ -11,8 +11,8 @@ public final class Agent {
 
   /** {@code options} is the path of the settings file, in hexadecimal UTF-8. */
   public static void premain(String options, Instrumentation instrumentation) {
-    Strand strand = Strand.lead();
-    strand.busy = true;
+    ThreadState state = ThreadState.testThread();
+    state.busy = true;
     try {
       Places.load(fromHexadecimal(options));
       Rewriter rewriter = new Rewriter();
@@ -21,7 +21,7 @@ public final class Agent {
     } catch (IOException | RuntimeException | LinkageError error) {
       Wire.broken("the recording agent could not start (" + error + ")");
     } finally {
-      strand.busy = false;
+      state.busy = false;
     }
   }
 

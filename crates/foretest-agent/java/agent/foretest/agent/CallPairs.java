@@ -21,8 +21,8 @@ final class CallPairs {
   private CallPairs() {}
 
   static void entered(int method) {
-    Strand lead = Strand.lead;
-    if (lead.thread != Thread.currentThread() || lead.context.initialiser != null) {
+    ThreadState testThread = ThreadState.testThread;
+    if (testThread.thread != Thread.currentThread() || testThread.context.initialiser != null) {
       return;
     }
     if (previous != NONE) {
@@ -35,7 +35,10 @@ final class CallPairs {
   static void drain() {
     for (int i = 0; i < used; i++) {
       int slot = USED_SLOTS[i];
-      Wire.pair(Facts.get((int) (PAIRS[slot] >>> 32)), Facts.get((int) PAIRS[slot]), COUNTS[slot]);
+      Wire.pair(
+          Observations.get((int) (PAIRS[slot] >>> 32)),
+          Observations.get((int) PAIRS[slot]),
+          COUNTS[slot]);
       COUNTS[slot] = 0;
     }
     used = 0;

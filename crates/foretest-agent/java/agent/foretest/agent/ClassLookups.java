@@ -27,7 +27,7 @@ final class ClassLookups {
       Recorder.note(project.wanted);
     } else if (!isOfJdk(name) && isClassName(name)) {
       if (!Libraries.defines(name) && ProjectClass.exists(name.replace('.', '/'))) {
-        Recorder.note(Facts.of(Fact.Kind.WANTED_CLASS, name.replace('.', '/')));
+        Recorder.note(Observations.of(Observation.Kind.WANTED_CLASS, name.replace('.', '/')));
       } else {
         Libraries.lookedUp(name);
       }
@@ -38,7 +38,7 @@ final class ClassLookups {
   static void wantedPackageInfo(String packageName) {
     String name = packageName + ".package-info";
     if (!isOfJdk(name) && !Libraries.defines(name)) {
-      Recorder.note(Facts.of(Fact.Kind.WANTED_CLASS, name.replace('.', '/')));
+      Recorder.note(Observations.of(Observation.Kind.WANTED_CLASS, name.replace('.', '/')));
     }
   }
 
@@ -47,7 +47,8 @@ final class ClassLookups {
       synchronized (Wire.LOCK) {
         Context earlier = MISSING.put(name.replace('.', '/'), context);
         if (earlier != null && earlier != context) {
-          Recorder.note(earlier, Facts.of(Fact.Kind.WANTED_CLASS, name.replace('.', '/')).id);
+          Recorder.note(
+              earlier, Observations.of(Observation.Kind.WANTED_CLASS, name.replace('.', '/')).id);
         }
       }
     }
@@ -62,7 +63,9 @@ final class ClassLookups {
   static void drain() {
     synchronized (Wire.LOCK) {
       for (Map.Entry<String, Context> missing : MISSING.entrySet()) {
-        Recorder.note(missing.getValue(), Facts.of(Fact.Kind.WANTED_CLASS, missing.getKey()).id);
+        Recorder.note(
+            missing.getValue(),
+            Observations.of(Observation.Kind.WANTED_CLASS, missing.getKey()).id);
       }
       MISSING.clear();
     }

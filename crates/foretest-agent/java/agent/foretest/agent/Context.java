@@ -16,7 +16,7 @@ final class Context {
   private final int region;
 
   /** The initialiser that everything here belongs to, in place of the open scopes, or null. */
-  final Fact initialiser;
+  final Observation initialiser;
 
   private final IntSet marked = new IntSet();
 
@@ -25,19 +25,19 @@ final class Context {
 
   private int stepCount;
 
-  private Context(int id, Context parent, int region, Fact initialiser) {
+  private Context(int id, Context parent, int region, Observation initialiser) {
     this.id = id;
     this.parent = parent;
     this.region = region;
     this.initialiser = initialiser;
   }
 
-  /** Adds a fact to all of these regions. */
-  void mark(int fact) {
-    if (this != OUTSIDE && !marked.contains(fact)) {
+  /** Adds an observation to all of these regions. */
+  void mark(int observation) {
+    if (this != OUTSIDE && !marked.contains(observation)) {
       synchronized (Wire.LOCK) {
-        Wire.mark(id, Facts.get(fact));
-        marked.add(fact);
+        Wire.mark(id, Observations.get(observation));
+        marked.add(observation);
       }
     }
   }
@@ -50,18 +50,18 @@ final class Context {
   }
 
   /** Whether one of these regions, other than {@code except}, is known to fill the field. */
-  boolean fills(Fact field, int except) {
+  boolean fills(Observation field, int except) {
     for (Context context = this; context != OUTSIDE; context = context.parent) {
       if (context.region != except
-          && Arrays.asList(Facts.get(context.region).written).contains(field)) {
+          && Arrays.asList(Observations.get(context.region).written).contains(field)) {
         return true;
       }
     }
     return false;
   }
 
-  boolean isInside(Fact.Kind kind) {
-    return this != OUTSIDE && (Facts.get(region).kind == kind || parent.isInside(kind));
+  boolean isInside(Observation.Kind kind) {
+    return this != OUTSIDE && (Observations.get(region).kind == kind || parent.isInside(kind));
   }
 
   private Context addStep(int inner) {
@@ -87,8 +87,8 @@ final class Context {
   }
 
   private Context targetOf(int inner) {
-    Fact fact = Facts.get(inner);
-    boolean isDetached = (fact.flags & Fact.DETACHED) != 0;
+    Observation observation = Observations.get(inner);
+    boolean isDetached = (observation.flags & Observation.DETACHED) != 0;
     if (isDetached && this != OUTSIDE) {
       return OUTSIDE.enter(inner);
     }
@@ -98,11 +98,11 @@ final class Context {
       }
     }
     if (count >= MOST && this != OUTSIDE) {
-      Wire.nested(id, fact);
+      Wire.nested(id, observation);
       return OUTSIDE.enter(inner);
     }
-    Context target = new Context(count++, this, inner, isDetached ? fact : initialiser);
-    Wire.context(target.id, id, fact);
+    Context target = new Context(count++, this, inner, isDetached ? observation : initialiser);
+    Wire.context(target.id, id, observation);
     return target;
   }
 

@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.ZipEntry;
 
-/** Turns the use of a path into a fact. */
+/** Turns the use of a path into an observation. */
 final class FileAccess {
   enum Use {
     PROBE,
@@ -33,7 +33,7 @@ final class FileAccess {
     Integer written = WRITTEN.get(path);
     if (written != null) {
       if (written != Wire.drains) {
-        Recorder.note(Facts.of(Fact.Kind.WRITTEN_FILE, path));
+        Recorder.note(Observations.of(Observation.Kind.WRITTEN_FILE, path));
       }
       return;
     }
@@ -48,10 +48,10 @@ final class FileAccess {
         usedOutput(name, use);
         break;
       case ROOT:
-        Fact.Kind kind =
+        Observation.Kind kind =
             use == Use.READ
-                ? Fact.Kind.FILE
-                : use == Use.LIST ? Fact.Kind.LISTING : Fact.Kind.PRESENCE;
+                ? Observation.Kind.FILE
+                : use == Use.LIST ? Observation.Kind.LISTING : Observation.Kind.PRESENCE;
         Reads.note(kind, name.isEmpty() ? "." : name);
         break;
       case BUILD:
@@ -59,7 +59,7 @@ final class FileAccess {
         boolean isThere = use == Use.READ && new File(path).isFile();
         if (isThere && isForATest(new Callers())
             || place.role == Places.Role.BUILD && use == Use.LIST) {
-          Recorder.note(Facts.of(Fact.Kind.LEFTOVER_FILE, path));
+          Recorder.note(Observations.of(Observation.Kind.LEFTOVER_FILE, path));
         }
         break;
       case JAR:
@@ -82,7 +82,7 @@ final class FileAccess {
   static void usedJar(String path) {
     Libraries.Jar jar = Libraries.at(path);
     if (jar != null) {
-      Libraries.reached(jar.fact);
+      Libraries.reached(jar.observation);
     }
   }
 
@@ -90,7 +90,7 @@ final class FileAccess {
   static void usedPackedOutput(String path, ZipEntry entry) {
     if (Places.isPackedOutput(path)) {
       if (entry == null) {
-        Recorder.note(Facts.of(Fact.Kind.LEFTOVER_FILE, ""));
+        Recorder.note(Observations.of(Observation.Kind.LEFTOVER_FILE, ""));
       } else {
         usedOutput(entry.getName(), Use.READ);
       }
@@ -105,8 +105,8 @@ final class FileAccess {
     }
     Integer earlier = WRITTEN.put(path, Wire.drains);
     if (earlier == null || earlier != Wire.drains) {
-      Fact initialiser = Strand.current().context.initialiser;
-      Wire.wrote(Facts.of(Fact.Kind.WRITTEN_FILE, path), replaces, initialiser);
+      Observation initialiser = ThreadState.current().context.initialiser;
+      Wire.wrote(Observations.of(Observation.Kind.WRITTEN_FILE, path), replaces, initialiser);
     }
   }
 
@@ -142,17 +142,20 @@ final class FileAccess {
 
   private static void usedOutput(String name, Use use) {
     if (use == Use.LIST) {
-      Reads.note(Fact.Kind.RESOURCE_LISTING, name);
+      Reads.note(Observation.Kind.RESOURCE_LISTING, name);
     } else if (!name.endsWith(CLASS)) {
       if (!name.isEmpty()) {
-        Reads.note(Fact.Kind.RESOURCE, name);
+        Reads.note(Observation.Kind.RESOURCE, name);
       }
     } else {
       Callers callers = new Callers();
       if (!callers.isDefiningClass() && !name.equals("module-info.class")) {
-        Fact.Kind kind =
-            callers.readsOnlyMetadata() ? Fact.Kind.CLASS_METADATA : Fact.Kind.CLASS_FILE;
-        Reads.note(Facts.of(kind, name.substring(0, name.length() - CLASS.length())), callers);
+        Observation.Kind kind =
+            callers.readsOnlyMetadata()
+                ? Observation.Kind.CLASS_METADATA
+                : Observation.Kind.CLASS_FILE;
+        Reads.note(
+            Observations.of(kind, name.substring(0, name.length() - CLASS.length())), callers);
       }
     }
   }

@@ -68,17 +68,17 @@ public final class Hooks {
     ProjectClass.named("");
     ClassLookups.found("");
     Libraries.defines("");
-    Facts.drain();
+    Observations.drain();
     SystemProperties.drain();
-    handle(Event.PROBE, ".class", null, Strand.current());
+    handle(Event.PROBE, ".class", null, ThreadState.current());
   }
 
   /** Reflection is by far the most common event, so it has a path of its own. */
   public static void reflected(Class<?> type) {
-    Strand strand = Strand.current();
-    boolean isDirect = strand.reflects;
-    strand.reflects = false;
-    ProjectClass project = strand.busy ? null : ProjectClass.named(type.getName());
+    ThreadState state = ThreadState.current();
+    boolean isDirect = state.reflects;
+    state.reflects = false;
+    ProjectClass project = state.busy ? null : ProjectClass.named(type.getName());
     if (project != null) {
       Recorder.note(isDirect ? project.reflected : project.reflectedByLibrary);
     }
@@ -90,21 +90,21 @@ public final class Hooks {
       listener.on(EVENTS[event], first, second);
       return;
     }
-    Strand strand = Strand.current();
-    if (strand.busy || first == null) {
+    ThreadState state = ThreadState.current();
+    if (state.busy || first == null) {
       return;
     }
-    strand.busy = true;
+    state.busy = true;
     try {
-      handle(EVENTS[event], first, second, strand);
+      handle(EVENTS[event], first, second, state);
     } catch (RuntimeException badArgument) {
       // Such as an impossible path, or a mock. The JDK is about to give its own answer to that.
     } finally {
-      strand.busy = false;
+      state.busy = false;
     }
   }
 
-  private static void handle(Event event, Object first, Object second, Strand strand) {
+  private static void handle(Event event, Object first, Object second, ThreadState state) {
     switch (event) {
       case PROBE:
         FileAccess.used(path(first), FileAccess.Use.PROBE);
@@ -154,21 +154,22 @@ public final class Hooks {
         }
         break;
       default:
-        handleOther(event, first, strand);
+        handleOther(event, first, state);
     }
   }
 
-  private static void handleOther(Event event, Object subject, Strand strand) {
+  private static void handleOther(Event event, Object subject, ThreadState state) {
     switch (event) {
       case BUNDLE:
-        Recorder.note(Facts.of(Fact.Kind.BUNDLE, ((String) subject).replace('.', '/')));
+        Recorder.note(
+            Observations.of(Observation.Kind.BUNDLE, ((String) subject).replace('.', '/')));
         break;
       case ENVIRONMENT:
-        Reads.note(Fact.Kind.ENVIRONMENT, (String) subject);
+        Reads.note(Observation.Kind.ENVIRONMENT, (String) subject);
         break;
       case WHOLE_ENVIRONMENT:
         if (new Callers().isProject()) {
-          Recorder.note(Facts.of(Fact.Kind.WHOLE_ENVIRONMENT, ""));
+          Recorder.note(Observations.of(Observation.Kind.WHOLE_ENVIRONMENT, ""));
         }
         break;
       case GET_PROPERTY:
@@ -190,7 +191,7 @@ public final class Hooks {
         ClassLookups.loading((String) subject);
         break;
       case CLASS_MISSING:
-        ClassLookups.missed(((String) subject).replace('/', '.'), strand.context);
+        ClassLookups.missed(((String) subject).replace('/', '.'), state.context);
         break;
       case ENUM_CONSTANTS:
         ClassLookups.wanted(((Class<?>) subject).getName());
@@ -213,20 +214,21 @@ public final class Hooks {
         }
         break;
       case SPRING_CONTEXT:
-        leaveSpring(strand);
-        Fact context = Facts.of(Fact.Kind.SPRING_CONTEXT, Integer.toString(subject.hashCode()));
+        leaveSpring(state);
+        Observation context =
+            Observations.of(Observation.Kind.SPRING_CONTEXT, Integer.toString(subject.hashCode()));
         Recorder.note(context);
-        strand.beforeSpring = (Context) Recorder.enter(null, context.id);
+        state.beforeSpring = (Context) Recorder.enter(null, context.id);
         break;
       default:
-        leaveSpring(strand);
+        leaveSpring(state);
     }
   }
 
-  private static void leaveSpring(Strand strand) {
-    if (strand.beforeSpring != null) {
-      strand.context = strand.beforeSpring;
-      strand.beforeSpring = null;
+  private static void leaveSpring(ThreadState state) {
+    if (state.beforeSpring != null) {
+      state.context = state.beforeSpring;
+      state.beforeSpring = null;
     }
   }
 
@@ -256,7 +258,7 @@ public final class Hooks {
 
   private static void unseen(String reason) {
     if (!new Callers().isHousekeeping()) {
-      Recorder.note(Facts.of(Fact.Kind.UNSEEN, reason));
+      Recorder.note(Observations.of(Observation.Kind.UNSEEN, reason));
     }
   }
 

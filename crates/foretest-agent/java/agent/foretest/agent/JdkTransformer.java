@@ -42,9 +42,9 @@ final class JdkTransformer implements ClassFileTransformer {
     if (name == null || !hooked.contains(name)) {
       return null;
     }
-    Strand strand = Strand.current();
-    boolean wasBusy = strand.busy;
-    strand.busy = true;
+    ThreadState state = ThreadState.current();
+    boolean wasBusy = state.busy;
+    state.busy = true;
     try {
       return ProjectTransformer.isTooNew(rewriter, name, bytes)
           ? null
@@ -54,7 +54,7 @@ final class JdkTransformer implements ClassFileTransformer {
       Wire.broken(name.replace('/', '.') + " cannot be watched (" + error + ")");
       return null;
     } finally {
-      strand.busy = wasBusy;
+      state.busy = wasBusy;
     }
   }
 }

@@ -49,7 +49,7 @@ final class Libraries {
     synchronized (Wire.LOCK) {
       Jar jar = BY_NAME.get(place.detail);
       if (jar == null) {
-        jar = new Jar(Facts.of(Fact.Kind.JAR, place.detail));
+        jar = new Jar(Observations.of(Observation.Kind.JAR, place.detail));
         BY_NAME.put(place.detail, jar);
       }
       return jar;
@@ -57,23 +57,23 @@ final class Libraries {
   }
 
   static void loaded(Jar jar, String className, byte[] bytes) {
-    Recorder.note(jar.fact);
+    Recorder.note(jar.observation);
     int own = Names.packageOf(className);
     int[] mentioned = new ConstantPool(bytes).packages();
     synchronized (Wire.LOCK) {
       // No code names it, so there is no telling who will use it next.
       if (!jar.hasLoaded && !MENTIONED.contains(own)) {
-        Wire.sticky(jar.fact);
+        Wire.forAllLaterTests(jar.observation);
       }
       jar.hasLoaded = true;
       if (jar.defined.add(own)) {
         BY_PACKAGE.putIfAbsent(own, jar);
-        Wire.defines(jar.fact, own);
+        Wire.defines(jar.observation, own);
       }
       for (int other : mentioned) {
         if (other != own && jar.mentioned.add(other)) {
           MENTIONED.add(other);
-          Wire.mentions(jar.fact, other);
+          Wire.mentions(jar.observation, other);
         }
       }
     }
@@ -88,28 +88,29 @@ final class Libraries {
   /** A class is looked up by its name, as a driver or a service is. */
   static void lookedUp(String className) {
     int name = Names.packageOf(className);
-    Fact fact = Facts.of(Fact.Kind.LIBRARY_PACKAGE, Integer.toString(name));
+    Observation observation =
+        Observations.of(Observation.Kind.LIBRARY_PACKAGE, Integer.toString(name));
     synchronized (Wire.LOCK) {
-      fact.names = new int[] {name};
+      observation.names = new int[] {name};
       MENTIONED.add(name);
     }
-    reached(fact);
+    reached(observation);
   }
 
   /** Whoever found a jar without naming it may keep what it found, for all who use it later. */
-  static void reached(Fact fact) {
-    Recorder.note(fact);
-    if (fact.inspected >= Wire.drains) {
+  static void reached(Observation observation) {
+    Recorder.note(observation);
+    if (observation.inspected >= Wire.drains) {
       return;
     }
-    fact.inspected = Wire.drains;
+    observation.inspected = Wire.drains;
     Callers callers = new Callers();
     if (callers.isJdkService()) {
-      Wire.sticky(fact);
-      fact.inspected = Integer.MAX_VALUE;
+      Wire.forAllLaterTests(observation);
+      observation.inspected = Integer.MAX_VALUE;
     } else if (!callers.isTestFramework()) {
       for (int library : callers.libraryPackages()) {
-        Wire.implies(BY_PACKAGE.get(library).fact, fact);
+        Wire.implies(BY_PACKAGE.get(library).observation, observation);
       }
     }
   }
@@ -119,13 +120,13 @@ final class Libraries {
   }
 
   static final class Jar {
-    final Fact fact;
+    final Observation observation;
     private final IntSet defined = new IntSet();
     private final IntSet mentioned = new IntSet();
     private boolean hasLoaded;
 
-    private Jar(Fact fact) {
-      this.fact = fact;
+    private Jar(Observation observation) {
+      this.observation = observation;
     }
   }
 }

@@ -1,8 +1,8 @@
 package foretest.agent;
 
 /** Something that can be seen to happen. It is described to foretest once, then goes by its id. */
-public final class Fact {
-  /** What a fact is about. The order is that of {@code Kind} in {@code wire.rs}. */
+public final class Observation {
+  /** What an observation is about. The order is that of {@code Kind} in {@code wire.rs}. */
   public enum Kind {
     METHOD,
     STATIC_FIELD,
@@ -45,7 +45,7 @@ public final class Fact {
   public static final int DETACHED = 4;
 
   private static final int[] NO_PACKAGES = {};
-  private static final Fact[] NO_FIELDS = {};
+  private static final Observation[] NO_FIELDS = {};
 
   public final int id;
   final Kind kind;
@@ -57,7 +57,7 @@ public final class Fact {
   int[] names = NO_PACKAGES;
 
   /** The fields that a method fills. It looks at the first {@code consulted} before it does. */
-  Fact[] written = NO_FIELDS;
+  Observation[] written = NO_FIELDS;
 
   int consulted;
   boolean isDescribed;
@@ -65,7 +65,7 @@ public final class Fact {
   /** The last drain in which the stack was searched for a library that reads this. */
   int inspected = -1;
 
-  Fact(int id, Kind kind, String name, String detail) {
+  Observation(int id, Kind kind, String name, String detail) {
     this.id = id;
     this.kind = kind;
     this.name = name;
@@ -73,7 +73,7 @@ public final class Fact {
   }
 
   /** Says what a method's code does. */
-  public void setCode(int flags, int[] names, Fact[] written, int consulted) {
+  public void setCode(int flags, int[] names, Observation[] written, int consulted) {
     this.flags = flags;
     this.names = names;
     this.written = written;

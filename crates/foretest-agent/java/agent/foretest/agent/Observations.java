@@ -5,45 +5,48 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Numbers the facts, and counts how often each is seen between two drains. */
-public final class Facts {
+/** Numbers the observations, and counts how often each is seen between two drains. */
+public final class Observations {
   private static final int CHUNK_BITS = 10;
   private static final int CHUNK = 1 << CHUNK_BITS;
 
   /** Chunks never move, so counting needs no lock. A race can lose a count, but never the last. */
   private static final int[][] COUNTS = new int[1 << 14][];
 
-  /** The counts of the first facts. The JIT compiler makes counting here a single instruction. */
+  /**
+   * The counts of the first observations. The JIT compiler makes counting here a single
+   * instruction.
+   */
   private static final int[] FIRST_COUNTS = new int[1 << 16];
 
-  private static final List<Fact> BY_ID = new ArrayList<>();
-  private static final Map<String, Fact> BY_NAME = new HashMap<>();
+  private static final List<Observation> BY_ID = new ArrayList<>();
+  private static final Map<String, Observation> BY_NAME = new HashMap<>();
 
-  private Facts() {}
+  private Observations() {}
 
-  /** The one fact with this kind, name and detail. */
-  public static Fact of(Fact.Kind kind, String name, String detail) {
+  /** The one observation with this kind, name and detail. */
+  public static Observation of(Observation.Kind kind, String name, String detail) {
     String key = (char) kind.ordinal() + name + '\0' + detail;
     synchronized (Wire.LOCK) {
-      Fact fact = BY_NAME.get(key);
-      if (fact == null) {
+      Observation observation = BY_NAME.get(key);
+      if (observation == null) {
         int id = BY_ID.size();
         if (id >= FIRST_COUNTS.length && COUNTS[id >>> CHUNK_BITS] == null) {
           COUNTS[id >>> CHUNK_BITS] = new int[CHUNK];
         }
-        fact = new Fact(id, kind, name, detail);
-        BY_ID.add(fact);
-        BY_NAME.put(key, fact);
+        observation = new Observation(id, kind, name, detail);
+        BY_ID.add(observation);
+        BY_NAME.put(key, observation);
       }
-      return fact;
+      return observation;
     }
   }
 
-  static Fact of(Fact.Kind kind, String name) {
+  static Observation of(Observation.Kind kind, String name) {
     return of(kind, name, "");
   }
 
-  static Fact get(int id) {
+  static Observation get(int id) {
     synchronized (Wire.LOCK) {
       return BY_ID.get(id);
     }

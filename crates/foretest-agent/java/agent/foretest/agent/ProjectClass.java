@@ -23,21 +23,21 @@ public final class ProjectClass {
   /** Whether it extends JUnit 3's {@code TestCase}, so that discovery constructs it. */
   public final boolean isTestCase;
 
-  final Fact loaded;
-  final Fact wanted;
-  final Fact reflected;
-  final Fact reflectedByLibrary;
-  private final Set<Fact> methods = new LinkedHashSet<>();
+  final Observation loaded;
+  final Observation wanted;
+  final Observation reflected;
+  final Observation reflectedByLibrary;
+  private final Set<Observation> methods = new LinkedHashSet<>();
 
   private ProjectClass(String name, boolean isTestCase, boolean holdsTests, int[] supertypes) {
     this.name = name;
     this.isTestCase = isTestCase;
-    loaded = Facts.of(Fact.Kind.LOADED_CLASS, name);
-    wanted = Facts.of(Fact.Kind.WANTED_CLASS, name);
-    reflected = Facts.of(Fact.Kind.REFLECTION, name);
-    reflectedByLibrary = Facts.of(Fact.Kind.LIBRARY_REFLECTION, name);
+    loaded = Observations.of(Observation.Kind.LOADED_CLASS, name);
+    wanted = Observations.of(Observation.Kind.WANTED_CLASS, name);
+    reflected = Observations.of(Observation.Kind.REFLECTION, name);
+    reflectedByLibrary = Observations.of(Observation.Kind.LIBRARY_REFLECTION, name);
     loaded.names = supertypes;
-    loaded.flags = holdsTests ? Fact.BELONGS_TO_TESTS : 0;
+    loaded.flags = holdsTests ? Observation.BELONGS_TO_TESTS : 0;
     reflected.flags = loaded.flags;
     reflectedByLibrary.flags = loaded.flags;
   }
@@ -47,7 +47,7 @@ public final class ProjectClass {
     return BY_BINARY_NAME.get(binaryName);
   }
 
-  /** A class to rehearse on, which no lookup finds. */
+  /** A class to warm up on, which no lookup finds. */
   static ProjectClass sample(String name) {
     return new ProjectClass(name, false, false, new int[0]);
   }
@@ -81,10 +81,10 @@ public final class ProjectClass {
     }
   }
 
-  /** The fact of entering one of its methods. */
-  public Fact method(String nameAndDescriptor) {
+  /** The observation of entering one of its methods. */
+  public Observation method(String nameAndDescriptor) {
     synchronized (Wire.LOCK) {
-      Fact method = Facts.of(Fact.Kind.METHOD, name, nameAndDescriptor);
+      Observation method = Observations.of(Observation.Kind.METHOD, name, nameAndDescriptor);
       methods.add(method);
       return method;
     }
@@ -95,11 +95,11 @@ public final class ProjectClass {
     return Places.outputOf(internalName) != null;
   }
 
-  List<Fact> methodsNamed(String methodName) {
-    List<Fact> named = new ArrayList<>();
+  List<Observation> methodsNamed(String methodName) {
+    List<Observation> named = new ArrayList<>();
     String prefix = methodName + '(';
     synchronized (Wire.LOCK) {
-      for (Fact method : methods) {
+      for (Observation method : methods) {
         if (method.detail.startsWith(prefix)) {
           named.add(method);
         }

@@ -28,9 +28,9 @@ final class ProjectTransformer implements ClassFileTransformer {
     if (loader == null) {
       return null;
     }
-    Strand strand = Strand.current();
-    boolean wasBusy = strand.busy;
-    strand.busy = true;
+    ThreadState state = ThreadState.current();
+    boolean wasBusy = state.busy;
+    state.busy = true;
     try {
       return define(loader, name != null ? name : new ConstantPool(bytes).name(), domain, bytes);
     } catch (RuntimeException notAClassFile) {
@@ -40,7 +40,7 @@ final class ProjectTransformer implements ClassFileTransformer {
       Wire.broken("the recording agent failed while " + name + " was loaded (" + error + ")");
       return null;
     } finally {
-      strand.busy = wasBusy;
+      state.busy = wasBusy;
     }
   }
 
@@ -67,8 +67,8 @@ final class ProjectTransformer implements ClassFileTransformer {
     } catch (RuntimeException error) {
       problem = error.getMessage() != null ? error.getMessage() : error.toString();
     }
-    Fact whole = Facts.of(Fact.Kind.UNINSTRUMENTED, name, problem);
-    Wire.sticky(whole);
+    Observation whole = Observations.of(Observation.Kind.UNINSTRUMENTED, name, problem);
+    Wire.forAllLaterTests(whole);
     return null;
   }
 

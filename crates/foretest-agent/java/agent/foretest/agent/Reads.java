@@ -4,51 +4,51 @@ package foretest.agent;
 final class Reads {
   private Reads() {}
 
-  static void note(Fact.Kind kind, String name) {
-    note(Facts.of(kind, name), null);
+  static void note(Observation.Kind kind, String name) {
+    note(Observations.of(kind, name), null);
   }
 
   /** {@code callers} may be null, if the stack has not been taken yet. */
-  static void note(Fact fact, Callers callers) {
-    Recorder.note(fact);
+  static void note(Observation observation, Callers callers) {
+    Recorder.note(observation);
     // A Spring context has a region of its own, which says exactly who shares it.
-    if (fact.inspected >= Wire.drains
-        || Strand.current().context.isInside(Fact.Kind.SPRING_CONTEXT)) {
+    if (observation.inspected >= Wire.drains
+        || ThreadState.current().context.isInside(Observation.Kind.SPRING_CONTEXT)) {
       return;
     }
-    fact.inspected = Wire.drains;
+    observation.inspected = Wire.drains;
     Callers asking = callers != null ? callers : new Callers();
     if (asking.isJdkService()) {
-      Wire.sticky(fact);
+      Wire.forAllLaterTests(observation);
     }
     if (!asking.isLibrary()) {
       return;
     }
-    fact.inspected = Integer.MAX_VALUE;
+    observation.inspected = Integer.MAX_VALUE;
     boolean isFile =
-        fact.kind == Fact.Kind.FILE
-            || fact.kind == Fact.Kind.PRESENCE
-            || fact.kind == Fact.Kind.LISTING;
+        observation.kind == Observation.Kind.FILE
+            || observation.kind == Observation.Kind.PRESENCE
+            || observation.kind == Observation.Kind.LISTING;
     // What the project asked for by name goes with that name. Anything else is the library's own
     // configuration, or the result of a scan, and goes with the library.
-    boolean isTheProjects = rememberByName(fact) || isFile;
+    boolean isTheProjects = rememberByName(observation) || isFile;
     if (!isTheProjects || asking.isInitialisingLibrary()) {
       for (int library : asking.libraryPackages()) {
-        Wire.remembered(library, fact);
+        Wire.remembered(library, observation);
       }
     }
   }
 
-  private static boolean rememberByName(Fact fact) {
+  private static boolean rememberByName(Observation observation) {
     boolean isNamed = false;
     int start = 0;
     do {
-      int name = Names.file(fact.name.substring(start));
+      int name = Names.file(observation.name.substring(start));
       if (ProjectClass.spellsFile(name)) {
-        Wire.remembered(name, fact);
+        Wire.remembered(name, observation);
         isNamed = true;
       }
-      start = fact.name.indexOf('/', start) + 1;
+      start = observation.name.indexOf('/', start) + 1;
     } while (start > 0);
     return isNamed;
   }

@@ -6,21 +6,21 @@ public final class Recorder {
 
   /** All that was seen since the last call. */
   public static byte[] drain() {
-    Strand strand = Strand.lead();
-    boolean wasBusy = strand.busy;
-    strand.busy = true;
+    ThreadState state = ThreadState.testThread();
+    boolean wasBusy = state.busy;
+    state.busy = true;
     try {
-      Strand.noteLingering();
+      ThreadState.noteRunningMethods();
       ClassLookups.drain();
-      StandingWrites.drain();
+      StaticWrites.drain();
       SystemProperties.drain();
       synchronized (Wire.LOCK) {
-        Facts.drain();
+        Observations.drain();
         CallPairs.drain();
         return Wire.take();
       }
     } finally {
-      strand.busy = wasBusy;
+      state.busy = wasBusy;
     }
   }
 
@@ -32,12 +32,12 @@ public final class Recorder {
     see(method);
   }
 
-  private static void see(int fact) {
-    Strand lead = Strand.lead;
-    if (lead.context == Context.OUTSIDE && lead.thread == Thread.currentThread()) {
-      Facts.count(fact);
+  private static void see(int observation) {
+    ThreadState testThread = ThreadState.testThread;
+    if (testThread.context == Context.OUTSIDE && testThread.thread == Thread.currentThread()) {
+      Observations.count(observation);
     } else {
-      hitElsewhere(fact);
+      hitElsewhere(observation);
     }
   }
 
@@ -46,48 +46,48 @@ public final class Recorder {
    * saved} unless that is still null.
    */
   public static Object enter(Object saved, int method) {
-    Strand strand = Strand.current();
-    Context outer = strand.context;
-    strand.context = outer.enter(method);
+    ThreadState state = ThreadState.current();
+    Context outer = state.context;
+    state.context = outer.enter(method);
     return saved != null ? saved : outer;
   }
 
   /** Closes every region that was opened since {@code saved} was current, if any was. */
   public static void leave(Object saved) {
     if (saved != null) {
-      Strand.current().context = (Context) saved;
+      ThreadState.current().context = (Context) saved;
     }
   }
 
   /** A method is about to put what its caller gave it in a static field. */
   public static void assigns(Object value, Object previous, int field, int method) {
-    StandingWrites.assigns(value, previous, field, method);
+    StaticWrites.assigns(value, previous, field, method);
   }
 
   /** A method is about to put what its caller gave it in the object that a static field holds. */
   public static void mutates(Object container, int field, int method) {
-    StandingWrites.mutates(container, field, method);
+    StaticWrites.mutates(container, field, method);
   }
 
   /** The next use of reflection is the project's own, so no library will remember the answer. */
   public static void reflects() {
-    Strand.current().reflects = true;
+    ThreadState.current().reflects = true;
   }
 
-  static void note(Fact fact) {
-    see(fact.id);
+  static void note(Observation observation) {
+    see(observation.id);
   }
 
-  static void note(Context context, int fact) {
+  static void note(Context context, int observation) {
     if (context.initialiser == null) {
-      Facts.count(fact);
+      Observations.count(observation);
     }
-    context.mark(fact);
+    context.mark(observation);
   }
 
-  private static void hitElsewhere(int fact) {
-    Strand strand = Strand.current();
-    note(strand.context, fact);
-    strand.share(fact);
+  private static void hitElsewhere(int observation) {
+    ThreadState state = ThreadState.current();
+    note(state.context, observation);
+    state.share(observation);
   }
 }

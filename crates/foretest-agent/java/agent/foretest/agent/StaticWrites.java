@@ -10,11 +10,11 @@ import java.util.concurrent.atomic.AtomicReference;
  * Static state that a setter takes from its caller. No region holds the work that went into the
  * value, so whoever reads it depends on the whole scope, unless that put the old value back.
  */
-final class StandingWrites {
+final class StaticWrites {
   private static final long UNKNOWN = Long.MIN_VALUE;
-  private static Map<Fact, Change> changes = new HashMap<>();
+  private static Map<Observation, Change> changes = new HashMap<>();
 
-  private StandingWrites() {}
+  private StaticWrites() {}
 
   static void assigns(Object value, Object previous, int field, int method) {
     Change change = changeOf(field, method, null, identity(previous));
@@ -30,7 +30,7 @@ final class StandingWrites {
   }
 
   static void drain() {
-    Map<Fact, Change> drained;
+    Map<Observation, Change> drained;
     synchronized (Wire.LOCK) {
       if (changes.isEmpty()) {
         return;
@@ -38,7 +38,7 @@ final class StandingWrites {
       drained = changes;
       changes = new HashMap<>();
     }
-    for (Map.Entry<Fact, Change> entry : drained.entrySet()) {
+    for (Map.Entry<Observation, Change> entry : drained.entrySet()) {
       Change change = entry.getValue();
       long after = change.container == null ? change.after : content(change.container);
       if (after == UNKNOWN || after != change.before) {
@@ -49,9 +49,9 @@ final class StandingWrites {
 
   /** Null if a region answers for this write. */
   private static Change changeOf(int fieldId, int method, Object container, long before) {
-    Context context = Strand.current().context;
+    Context context = ThreadState.current().context;
     synchronized (Wire.LOCK) {
-      Fact field = Facts.get(fieldId);
+      Observation field = Observations.get(fieldId);
       if (context.initialiser != null) {
         Wire.wrote(field, false, context.initialiser);
         return null;

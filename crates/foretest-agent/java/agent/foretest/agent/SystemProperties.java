@@ -18,7 +18,7 @@ final class SystemProperties {
   /** What each that was set since the last drain held before. */
   private static final Map<String, Object> CHANGING = new ConcurrentHashMap<>();
 
-  private static final Set<String> STANDING = ConcurrentHashMap.newKeySet();
+  private static final Set<String> POLLUTED = ConcurrentHashMap.newKeySet();
 
   private SystemProperties() {}
 
@@ -31,15 +31,15 @@ final class SystemProperties {
   }
 
   static void reading(String key) {
-    if (STANDING.contains(key) && !CHANGING.containsKey(key)) {
-      Recorder.note(factOf(key));
+    if (POLLUTED.contains(key) && !CHANGING.containsKey(key)) {
+      Recorder.note(observationOf(key));
     }
   }
 
   /** The JDK takes the whole table to look at one of its own keys, so its calls do not count. */
   static void readingAll() {
-    if (!STANDING.isEmpty() && new Callers().hasCalled("java.lang.System")) {
-      for (String key : STANDING) {
+    if (!POLLUTED.isEmpty() && new Callers().hasCalled("java.lang.System")) {
+      for (String key : POLLUTED) {
         reading(key);
       }
     }
@@ -50,10 +50,10 @@ final class SystemProperties {
       Object before = CHANGING.remove(key);
       Object now = valueOf(key);
       if (now.equals(ORIGINAL.get(key))) {
-        STANDING.remove(key);
+        POLLUTED.remove(key);
       } else if (!now.equals(before)) {
-        STANDING.add(key);
-        Wire.wrote(factOf(key), true, null);
+        POLLUTED.add(key);
+        Wire.wrote(observationOf(key), true, null);
       }
     }
   }
@@ -67,7 +67,7 @@ final class SystemProperties {
     }
   }
 
-  private static Fact factOf(String key) {
-    return Facts.of(Fact.Kind.STATIC_FIELD, "java/lang/System", key);
+  private static Observation observationOf(String key) {
+    return Observations.of(Observation.Kind.STATIC_FIELD, "java/lang/System", key);
   }
 }

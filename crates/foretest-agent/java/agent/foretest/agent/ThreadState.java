@@ -5,25 +5,25 @@ import java.util.Iterator;
 import java.util.List;
 
 /** What the agent knows about one thread. */
-final class Strand {
-  private static final InheritableThreadLocal<Strand> OF_THREAD =
-      new InheritableThreadLocal<Strand>() {
+final class ThreadState {
+  private static final InheritableThreadLocal<ThreadState> OF_THREAD =
+      new InheritableThreadLocal<ThreadState>() {
         @Override
-        protected Strand initialValue() {
-          return new Strand(null);
+        protected ThreadState initialValue() {
+          return new ThreadState(null);
         }
 
         @Override
-        protected Strand childValue(Strand creator) {
-          return new Strand(creator);
+        protected ThreadState childValue(ThreadState creator) {
+          return new ThreadState(creator);
         }
       };
 
   /** The threads that have run code of the project, and have not been seen to end. */
-  private static final List<Strand> WORKERS = new ArrayList<>();
+  private static final List<ThreadState> WORKERS = new ArrayList<>();
 
   /** The thread that drained last. It runs the tests, so it is found without a look-up. */
-  static Strand lead = new Strand(null);
+  static ThreadState testThread = new ThreadState(null);
 
   Thread thread;
   Context context = Context.OUTSIDE;
@@ -37,40 +37,40 @@ final class Strand {
   /** Where to return to when Spring has found a test's context, or null. */
   Context beforeSpring;
 
-  private Strand creator;
-  private final Context birthplace;
+  private ThreadState creator;
+  private final Context startedIn;
   private boolean runsTests;
   private boolean hasWorked;
   private boolean isInProject;
 
-  private Strand(Strand creator) {
+  private ThreadState(ThreadState creator) {
     this.creator = creator;
-    this.birthplace = creator == null ? Context.OUTSIDE : creator.context;
+    this.startedIn = creator == null ? Context.OUTSIDE : creator.context;
   }
 
-  static Strand current() {
-    Strand strand = lead;
-    return strand.thread == Thread.currentThread() ? strand : OF_THREAD.get();
+  static ThreadState current() {
+    ThreadState state = testThread;
+    return state.thread == Thread.currentThread() ? state : OF_THREAD.get();
   }
 
-  /** Makes the current thread the lead. */
-  static Strand lead() {
-    Strand strand = current();
-    strand.thread = Thread.currentThread();
-    strand.runsTests = true;
-    lead = strand;
-    return strand;
+  /** Makes the current thread the one that runs the tests. */
+  static ThreadState testThread() {
+    ThreadState state = current();
+    state.thread = Thread.currentThread();
+    state.runsTests = true;
+    testThread = state;
+    return state;
   }
 
-  /** Another thread may be waiting for this one, so the fact counts for its regions too. */
-  void share(int fact) {
+  /** Another thread may be waiting for this one, so the observation counts for its regions too. */
+  void share(int observation) {
     if (runsTests) {
       return;
     }
-    lead.context.mark(fact);
-    Strand parent = creator;
+    testThread.context.mark(observation);
+    ThreadState parent = creator;
     if (parent != null) {
-      parent.context.mark(fact);
+      parent.context.mark(observation);
     }
     hasWorked = true;
     if (thread == null) {
@@ -88,16 +88,16 @@ final class Strand {
    * Notes the methods that other threads are still inside. A worker's loop is entered once, and
    * then serves every later test. If a region started the thread, the loop belongs to that region.
    */
-  static void noteLingering() {
-    Strand[] workers;
+  static void noteRunningMethods() {
+    ThreadState[] workers;
     synchronized (Wire.LOCK) {
       if (WORKERS.isEmpty()) {
         return;
       }
       forgetEnded();
-      workers = WORKERS.toArray(new Strand[0]);
+      workers = WORKERS.toArray(new ThreadState[0]);
     }
-    for (Strand worker : workers) {
+    for (ThreadState worker : workers) {
       if (worker.hasWorked || worker.isInProject) {
         worker.noteStack();
       }
@@ -112,20 +112,20 @@ final class Strand {
       if (project == null) {
         continue;
       }
-      for (Fact method : project.methodsNamed(frame.getMethodName())) {
-        if (birthplace == Context.OUTSIDE) {
+      for (Observation method : project.methodsNamed(frame.getMethodName())) {
+        if (startedIn == Context.OUTSIDE) {
           isInProject = true;
-          Facts.count(method.id);
+          Observations.count(method.id);
         } else {
-          birthplace.mark(method.id);
+          startedIn.mark(method.id);
         }
       }
     }
   }
 
   private static void forgetEnded() {
-    for (Iterator<Strand> workers = WORKERS.iterator(); workers.hasNext(); ) {
-      Strand worker = workers.next();
+    for (Iterator<ThreadState> workers = WORKERS.iterator(); workers.hasNext(); ) {
+      ThreadState worker = workers.next();
       if (worker.runsTests || !worker.thread.isAlive()) {
         worker.creator = null;
         workers.remove();

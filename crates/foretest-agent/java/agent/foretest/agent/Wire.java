@@ -4,13 +4,13 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
 /**
- * The records that wait for the next drain. {@code wire.rs} reads them, and says what they mean.
+ * The messages that wait for the next drain. {@code wire.rs} reads them, and says what they mean.
  */
 final class Wire {
   /** Guards all of the agent's shared state. No code of the project runs while it is held. */
   static final Object LOCK = new Object();
 
-  private static final int FACT = 0;
+  private static final int DESCRIBE = 0;
   private static final int HIT = 1;
   private static final int CONTEXT = 2;
   private static final int MARK = 3;
@@ -19,7 +19,7 @@ final class Wire {
   private static final int REMEMBERED = 6;
   private static final int DEFINES = 7;
   private static final int MENTIONS = 8;
-  private static final int STICKY = 9;
+  private static final int FOR_ALL_LATER_TESTS = 9;
   private static final int BROKEN = 10;
   private static final int NESTED = 11;
   private static final int IMPLIES = 12;
@@ -28,7 +28,7 @@ final class Wire {
   private static byte[] bytes = new byte[1 << 16];
 
   /**
-   * Where the last whole record ends. A test may overflow its stack in the middle of one, and the
+   * Where the last whole message ends. A test may overflow its stack in the middle of one, and the
    * next then starts here again.
    */
   private static int end;
@@ -50,49 +50,49 @@ final class Wire {
     }
   }
 
-  static void hit(Fact fact, int count) {
-    record(HIT, describe(fact), count);
+  static void hit(Observation observation, int count) {
+    send(HIT, describe(observation), count);
   }
 
-  static void pair(Fact first, Fact second, int count) {
-    record(PAIR, describe(first), describe(second), count);
+  static void pair(Observation first, Observation second, int count) {
+    send(PAIR, describe(first), describe(second), count);
   }
 
-  static void context(int id, int parent, Fact region) {
-    record(CONTEXT, id, parent, describe(region));
+  static void context(int id, int parent, Observation region) {
+    send(CONTEXT, id, parent, describe(region));
   }
 
-  static void mark(int context, Fact fact) {
-    record(MARK, context, describe(fact));
+  static void mark(int context, Observation observation) {
+    send(MARK, context, describe(observation));
   }
 
-  static void nested(int context, Fact region) {
-    record(NESTED, context, describe(region));
+  static void nested(int context, Observation region) {
+    send(NESTED, context, describe(region));
   }
 
-  static void wrote(Fact state, boolean replaces, Fact initialiser) {
+  static void wrote(Observation state, boolean replaces, Observation initialiser) {
     int author = initialiser == null ? -1 : describe(initialiser);
-    record(WROTE, describe(state), replaces ? 1 : 0, author);
+    send(WROTE, describe(state), replaces ? 1 : 0, author);
   }
 
-  static void remembered(int name, Fact fact) {
-    record(REMEMBERED, name, describe(fact));
+  static void remembered(int name, Observation observation) {
+    send(REMEMBERED, name, describe(observation));
   }
 
-  static void defines(Fact jar, int packageName) {
-    record(DEFINES, describe(jar), packageName);
+  static void defines(Observation jar, int packageName) {
+    send(DEFINES, describe(jar), packageName);
   }
 
-  static void mentions(Fact jar, int packageName) {
-    record(MENTIONS, describe(jar), packageName);
+  static void mentions(Observation jar, int packageName) {
+    send(MENTIONS, describe(jar), packageName);
   }
 
-  static void sticky(Fact fact) {
-    record(STICKY, describe(fact));
+  static void forAllLaterTests(Observation observation) {
+    send(FOR_ALL_LATER_TESTS, describe(observation));
   }
 
-  static void implies(Fact cause, Fact effect) {
-    record(IMPLIES, describe(cause), describe(effect));
+  static void implies(Observation cause, Observation effect) {
+    send(IMPLIES, describe(cause), describe(effect));
   }
 
   static void broken(String reason) {
@@ -106,30 +106,34 @@ final class Wire {
     }
   }
 
-  private static int describe(Fact fact) {
+  private static int describe(Observation observation) {
     synchronized (LOCK) {
-      if (!fact.isDescribed) {
-        begin(FACT);
-        putNumber(fact.id);
-        putByte(fact.kind.ordinal());
-        putByte(fact.flags);
-        putText(fact.name);
-        putText(fact.detail);
-        putNumber(fact.names.length);
-        for (int name : fact.names) {
+      if (!observation.isDescribed) {
+        begin(DESCRIBE);
+        putNumber(observation.id);
+        putByte(observation.kind.ordinal());
+        putByte(observation.flags);
+        putText(observation.name);
+        putText(observation.detail);
+        putNumber(observation.names.length);
+        for (int name : observation.names) {
           putNumber(name);
         }
         end = position;
-        for (int i = 0; i < fact.written.length; i++) {
-          record(WRITER, fact.id, describe(fact.written[i]), i < fact.consulted ? 1 : 0);
+        for (int i = 0; i < observation.written.length; i++) {
+          send(
+              WRITER,
+              observation.id,
+              describe(observation.written[i]),
+              i < observation.consulted ? 1 : 0);
         }
-        fact.isDescribed = true;
+        observation.isDescribed = true;
       }
-      return fact.id;
+      return observation.id;
     }
   }
 
-  private static void record(int tag, int... numbers) {
+  private static void send(int tag, int... numbers) {
     synchronized (LOCK) {
       begin(tag);
       for (int number : numbers) {

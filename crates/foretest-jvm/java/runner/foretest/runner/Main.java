@@ -108,7 +108,7 @@ public final class Main implements Runnable {
     for (; rehearsed < REHEARSAL_STEPS && isIdle(); rehearsed++) {
       warmUp(driver);
       try {
-        Class.forName("foretest.agent.Rehearsal")
+        Class.forName("foretest.agent.InstrumenterWarmup")
             .getMethod("step", int.class)
             .invoke(null, rehearsed);
       } catch (ReflectiveOperationException noAgentOrTooNewJdk) {

@@ -11,7 +11,7 @@ import java.util.Map;
 final class Plan {
   static final int NEVER = Integer.MAX_VALUE;
 
-  int fact;
+  int observation;
   int locals;
 
   /** The step after which {@code this} is initialised, or -1 if that holds from the start. */

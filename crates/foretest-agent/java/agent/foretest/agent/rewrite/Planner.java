@@ -1,7 +1,7 @@
 package foretest.agent.rewrite;
 
-import foretest.agent.Fact;
-import foretest.agent.Facts;
+import foretest.agent.Observation;
+import foretest.agent.Observations;
 import foretest.agent.rewrite.MethodSurvey.Write;
 import java.util.Collections;
 import java.util.HashMap;
@@ -70,12 +70,13 @@ final class Planner {
     plan.opensLate = plan.opens && !isDetached && !isCached && method.calls <= FEW_CALLS;
 
     boolean isStatic = (method.access & Opcodes.ACC_STATIC) != 0;
-    int flags = isDetached ? Fact.DETACHED : 0;
-    flags |= isStatic || owner.isInterface ? 0 : Fact.NEEDS_INSTANCE;
-    flags |= isSetUp && owner.project.isTestCase ? Fact.BELONGS_TO_TESTS : 0;
-    Fact fact = owner.project.method(method.name + method.descriptor);
-    fact.setCode(flags, method.names.toArray(), fieldFacts(method, isCached), consulted.size());
-    plan.fact = fact.id;
+    int flags = isDetached ? Observation.DETACHED : 0;
+    flags |= isStatic || owner.isInterface ? 0 : Observation.NEEDS_INSTANCE;
+    flags |= isSetUp && owner.project.isTestCase ? Observation.BELONGS_TO_TESTS : 0;
+    Observation observation = owner.project.method(method.name + method.descriptor);
+    observation.setCode(
+        flags, method.names.toArray(), fieldObservations(method, isCached), consulted.size());
+    plan.observation = observation.id;
   }
 
   private void findFills(MethodSurvey method, boolean isInitialiser) {
@@ -174,17 +175,18 @@ final class Planner {
   }
 
   /** The consulted states come first. */
-  private Fact[] fieldFacts(MethodSurvey method, boolean isCached) {
+  private Observation[] fieldObservations(MethodSurvey method, boolean isCached) {
     Set<State> all = new LinkedHashSet<>(consulted);
     all.addAll(written);
-    Fact[] facts = new Fact[all.size() + (isCached ? 1 : 0)];
+    Observation[] observations = new Observation[all.size() + (isCached ? 1 : 0)];
     int next = 0;
     for (State state : all) {
-      facts[next++] = state.fact();
+      observations[next++] = state.observation();
     }
     if (isCached) {
-      facts[next] = Facts.of(Fact.Kind.STATIC_FIELD, "", method.name + method.descriptor);
+      observations[next] =
+          Observations.of(Observation.Kind.STATIC_FIELD, "", method.name + method.descriptor);
     }
-    return facts;
+    return observations;
   }
 }

@@ -45,7 +45,7 @@ final class ProbeWriter extends MethodVisitor {
   @Override
   public void visitCode() {
     super.visitCode();
-    push(plan.fact);
+    push(plan.observation);
     call("hit", "(I)V");
     if (plan.start < 0) {
       start();
@@ -165,7 +165,7 @@ final class ProbeWriter extends MethodVisitor {
 
   private void enter() {
     super.visitVarInsn(Opcodes.ALOAD, plan.locals);
-    push(plan.fact);
+    push(plan.observation);
     call("enter", "(" + OBJECT + "I)" + OBJECT);
     super.visitVarInsn(Opcodes.ASTORE, plan.locals);
   }
@@ -200,8 +200,8 @@ final class ProbeWriter extends MethodVisitor {
   private void pushState(State state) {
     super.visitFieldInsn(Opcodes.GETSTATIC, state.owner, state.name, state.descriptor);
     box(mv, state.descriptor);
-    push(state.fact().id);
-    push(plan.fact);
+    push(state.observation().id);
+    push(plan.observation);
   }
 
   private Object[] withContext(List<Object> locals) {

@@ -24,7 +24,7 @@ public final class Rewriter {
   }
 
   /** Does the work of adding probes to a class of the JDK. */
-  public void rehearse(ProjectClass sample) throws IOException {
+  public void warmUp(ProjectClass sample) throws IOException {
     addProbes(sample, new ClassReader(sample.name));
   }
 

@@ -1,7 +1,7 @@
 package foretest.agent.rewrite;
 
-import foretest.agent.Fact;
-import foretest.agent.Facts;
+import foretest.agent.Observation;
+import foretest.agent.Observations;
 
 /** A field, or a getter that stands for one. Within a class there is one object for each. */
 final class State {
@@ -21,7 +21,8 @@ final class State {
     return !name.endsWith(")");
   }
 
-  Fact fact() {
-    return Facts.of(isStatic ? Fact.Kind.STATIC_FIELD : Fact.Kind.INSTANCE_FIELD, owner, name);
+  Observation observation() {
+    return Observations.of(
+        isStatic ? Observation.Kind.STATIC_FIELD : Observation.Kind.INSTANCE_FIELD, owner, name);
   }
 }
