@@ -179,7 +179,14 @@ impl Recording {
             let count = times.entry(state).or_default();
             *count = count.saturating_add(1);
         }
-        times.into_iter().filter_map(|(state, times)| match &self.builder.graph[state].key {
+        let graph = &self.builder.graph;
+        let is_static = |id: &NodeId| matches!((&graph[*id].key, graph[*id].role), (Key::Field(class, _), Role::Plain) if !class.is_empty());
+        let scopes = outer.iter().map(|&scope| &self.scopes[scope]).filter(|scope| scope.counts.is_none());
+        let seen =
+            scopes.filter(|scope| !scope.is_discovery).chain(own.iter().copied()).flat_map(|s| &s.seen);
+        let named = seen.flat_map(|id| graph[id].edges.iter().map(|edge| edge.0).chain([id]));
+        let read: BTreeMap<NodeId, u8> = named.filter(is_static).map(|state| (state, 0)).collect();
+        read.into_iter().chain(times).filter_map(|(state, times)| match &self.builder.graph[state].key {
             Key::Field(class, field) => {
                 Some(Input::LeftBehind { class: class.clone(), field: field.clone(), times })
             }
@@ -271,7 +278,7 @@ impl Recording {
             Message::Wrote { state, replaces, initialiser: None } => {
                 for (index, &owner) in owners.iter().enumerate() {
                     graph.add_write(node(state)?, Author::Scope(owner), replaces && index == 0);
-                    self.scopes[owner].assigned.extend(node(state).filter(|_| replaces));
+                    self.scopes[owner].assigned.extend(node(state));
                 }
             }
             Message::Remembered { package, observation } => {

@@ -110,7 +110,7 @@ impl Execution<'_> {
         let has_a_past = test.is_new || !test.stored.records.is_empty();
         let mut fields = Vec::new();
         for (input, _) in trace.inputs.iter().filter(|_| test.is_pending() && has_a_past) {
-            let Input::LeftBehind { class, field, .. } = &**input else { continue };
+            let Input::LeftBehind { class, field, times: 1.. } = &**input else { continue };
             if !self.left_behind.by_suite.contains_key(&test.suite) {
                 self.left_behind.by_suite.insert(test.suite, Past::read(self, test.suite)?);
             }
