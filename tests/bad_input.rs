@@ -57,3 +57,14 @@ fn a_missing_build_file_jdk_or_maven_is_named() {
     with_only(&project.root.join("jre")).exits(70).says("only a JRE");
     with_only(&foretest_java::Jdk::find().unwrap().home).exits(70).says("Maven");
 }
+
+#[test]
+fn the_causes_of_an_error_are_shown_only_on_request() {
+    let project = Project::fixture("cart").committed();
+    let refused = |flags: &[&str]| {
+        let args = [&["eval", "--commits", "nowhere..HEAD"], flags].concat();
+        project.foretest_human(&args).exits(2).says("nowhere is not a commit")
+    };
+    assert!(!refused(&[]).stderr.contains("caused by"));
+    refused(&["-v"]).says("caused by: git failed: fatal:");
+}

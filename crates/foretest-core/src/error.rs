@@ -1,5 +1,7 @@
 //! Trouble that ends a command, and the exit code that each kind gives.
 
+use std::panic::Location;
+
 use serde::{Deserialize, Serialize};
 
 /// The exit codes that scripts depend on.
@@ -91,6 +93,25 @@ impl Error {
         Self::new(ErrorKind::Tool, message)
     }
 
+    /// A failure that nothing foresees, in the words of its cause.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn unexpected(cause: &(dyn std::error::Error + 'static)) -> Self {
+        Self::tool(cause.to_string()).caused_by(cause)
+    }
+
+    /// Logs the chain of causes, and the place in foretest's source, for `-v` to show.
+    ///
+    /// The log holds them because an `Error` is plain data, which is compared, stored and sent as JSON.
+    #[doc(hidden)]
+    #[must_use]
+    #[track_caller]
+    pub fn caused_by(self, cause: &(dyn std::error::Error + 'static)) -> Self {
+        let place = Location::caller();
+        tracing::debug!("error at {place}: {}{}", self.message, chain_of_causes(cause));
+        self
+    }
+
     /// Adds the next step.
     #[must_use]
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
@@ -99,10 +120,16 @@ impl Error {
     }
 }
 
+fn chain_of_causes(first: &(dyn std::error::Error + 'static)) -> String {
+    let causes = std::iter::successors(Some(first), |cause| cause.source());
+    causes.map(|cause| format!("\n  caused by: {cause}")).collect()
+}
+
 impl From<std::io::Error> for Error {
+    #[track_caller]
     fn from(error: std::io::Error) -> Self {
         use std::io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
-        let reported = Self::tool(error.to_string());
+        let reported = Self::unexpected(&error);
         match error.kind() {
             StorageFull | QuotaExceeded => reported.with_hint("free some disk space, then try again"),
             PermissionDenied | ReadOnlyFilesystem => {
@@ -110,5 +137,20 @@ impl From<std::io::Error> for Error {
             }
             _ => reported,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Debug, thiserror::Error)]
+    #[error("cannot unpack")]
+    struct Unpacking(#[source] std::io::Error);
+
+    #[test]
+    fn every_cause_is_named_down_to_the_first() {
+        let error = Unpacking(std::io::Error::other("a bad checksum"));
+        assert_eq!(chain_of_causes(&error), "\n  caused by: cannot unpack\n  caused by: a bad checksum");
     }
 }

@@ -220,6 +220,20 @@ pub enum Verdict {
     Error,
 }
 
+impl Verdict {
+    /// Its name in JSON.
+    #[doc(hidden)]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Incomplete => "incomplete",
+            Self::Cancelled => "cancelled",
+            Self::Error => "error",
+        }
+    }
+}
+
 /// The last event of a run. Outcomes count invocations; `clean` and `pending` count methods.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

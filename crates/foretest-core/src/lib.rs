@@ -1,4 +1,6 @@
-//! The nouns that foretest's crates share. Nothing here does I/O.
+//! The nouns that foretest's crates share.
+//!
+//! It must not know any other crate of foretest, and touches no file, process or socket.
 
 mod cancel;
 mod error;

@@ -31,7 +31,8 @@ impl Jdk {
             }
             return Self::of(&java);
         }
-        let java = which::which("java").map_err(|_| Error::tool("no JDK was found").with_hint(INSTALL))?;
+        let java = which::which("java")
+            .map_err(|cause| Error::tool("no JDK was found").with_hint(INSTALL).caused_by(&cause))?;
         Self::of(&java)
     }
 

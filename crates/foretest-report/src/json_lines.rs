@@ -47,7 +47,7 @@ struct Line<'a, T> {
 }
 
 pub(crate) fn line(value: &impl Serialize) -> Result<String> {
-    let json = serde_json::to_string(value).map_err(|error| Error::tool(error.to_string()))?;
+    let json = serde_json::to_string(value).map_err(|error| Error::unexpected(&error))?;
     // CI runners obey `##[command]` anywhere in a log line. The escape reads back as the same text.
     Ok(json.replace("##[", "#\\u0023[") + "\n")
 }

@@ -57,7 +57,7 @@ impl Reporter for JunitFile {
             Event::Test(result) => _ = self.results.add(result),
             Event::Error(error) => self.errors.push(error.clone()),
             Event::Summary(summary) => {
-                let xml = self.report(summary).to_string().map_err(|error| Error::tool(error.to_string()))?;
+                let xml = self.report(summary).to_string().map_err(|error| Error::unexpected(&error))?;
                 *self = Self::new(&self.path);
                 write_file(&self.path, &xml)?;
             }

@@ -65,7 +65,7 @@ impl Table {
         match format {
             Format::Human => Ok(self.aligned()),
             Format::Json => self.rows.iter().map(|row| crate::json_lines::line(&Object(self, row))).collect(),
-            Format::Csv => self.csv().map_err(|error| Error::tool(error.to_string())),
+            Format::Csv => self.csv().map_err(|error| Error::unexpected(&error)),
         }
     }
 

@@ -25,7 +25,7 @@ pub(crate) fn encode(value: &impl Serialize) -> Attempt<Vec<u8>> {
 }
 
 pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Attempt<T> {
-    postcard::from_bytes(bytes).map_err(|_| Trouble::Damaged)
+    postcard::from_bytes(bytes).map_err(Trouble::damaged)
 }
 
 pub(crate) fn encode_facts(facts: &FactSet) -> Attempt<Vec<u8>> {
@@ -37,7 +37,7 @@ pub(crate) fn encode_facts(facts: &FactSet) -> Attempt<Vec<u8>> {
 }
 
 pub(crate) fn decode_facts(bytes: &[u8]) -> Attempt<FactSet> {
-    FactSet::deserialize_from(bytes).map_err(|_| Trouble::Damaged)
+    FactSet::deserialize_from(bytes).map_err(Trouble::damaged)
 }
 
 pub(crate) fn encode_calls(calls: &Calls) -> Attempt<Vec<u8>> {
@@ -61,7 +61,7 @@ pub(crate) fn decode_calls(bytes: &[u8]) -> Attempt<Calls> {
 }
 
 pub(crate) fn blob<'row>(row: &'row rusqlite::Row<'_>, column: usize) -> Attempt<&'row [u8]> {
-    row.get_ref(column)?.as_blob().map_err(|_| Trouble::Damaged)
+    row.get_ref(column)?.as_blob().map_err(Trouble::damaged)
 }
 
 /// Calls `visit` on each row of a query.

@@ -121,10 +121,7 @@ fn pack(classes: &[ClassCoverage]) -> Attempt<Vec<u8>> {
 
 pub(crate) fn unpack(packed: &[u8]) -> Attempt<Vec<ClassCoverage>> {
     let mut bytes = Vec::new();
-    DeflateDecoder::new(packed)
-        .take(LARGEST_UNPACKED)
-        .read_to_end(&mut bytes)
-        .map_err(|_| Trouble::Damaged)?;
+    DeflateDecoder::new(packed).take(LARGEST_UNPACKED).read_to_end(&mut bytes).map_err(Trouble::damaged)?;
     let classes: Vec<ClassCoverage> = decode(&bytes)?;
     let is_whole = |class: &ClassCoverage| class.probes.len() == class.probe_count.div_ceil(8) as usize;
     if classes.iter().all(is_whole) { Ok(classes) } else { Err(Trouble::Damaged) }

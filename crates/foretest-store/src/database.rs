@@ -103,6 +103,12 @@ pub(crate) enum Trouble {
 }
 
 impl Trouble {
+    /// Users are only told that the data is damaged, so the cause goes to the log.
+    pub(crate) fn damaged(cause: impl std::fmt::Display) -> Self {
+        tracing::debug!("damaged data: {cause}");
+        Self::Damaged
+    }
+
     pub(crate) fn explain(self, path: &Path) -> Error {
         let shown = path.display();
         match self {
@@ -123,7 +129,7 @@ impl Trouble {
                     Some(ErrorCode::DatabaseBusy) => "another foretest is writing to it; try again",
                     _ => "check that its folder is writable and that the disk has space",
                 };
-                Error::tool(format!("cannot use the store {shown}: {error}")).with_hint(hint)
+                Error::tool(format!("cannot use the store {shown}: {error}")).with_hint(hint).caused_by(&error)
             }
             Self::Other(error) => error,
         }
@@ -133,8 +139,8 @@ impl Trouble {
 impl From<rusqlite::Error> for Trouble {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Damaged,
-            _ if matches!(error, rusqlite::Error::InvalidColumnType(..)) => Self::Damaged,
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::damaged(error),
+            _ if matches!(error, rusqlite::Error::InvalidColumnType(..)) => Self::damaged(error),
             _ => Self::Sqlite(error),
         }
     }

@@ -36,8 +36,7 @@ impl Store {
         self.read(|connection| {
             let mut runs = Vec::new();
             each_row(connection, "SELECT made_at, summary FROM run ORDER BY made_at", [], |row| {
-                let summary =
-                    serde_json::from_str(&row.get::<_, String>(1)?).map_err(|_| Trouble::Damaged)?;
+                let summary = serde_json::from_str(&row.get::<_, String>(1)?).map_err(Trouble::damaged)?;
                 runs.push(PastRun { ended_at: row.get(0)?, summary });
                 Ok(())
             })?;
@@ -92,7 +91,7 @@ impl Store {
 impl Writer<'_> {
     /// Adds a run to the history.
     pub fn finish_run(&self, summary: &Summary) -> Result<()> {
-        let summary = serde_json::to_string(summary).map_err(|error| Error::tool(error.to_string()))?;
+        let summary = serde_json::to_string(summary).map_err(|error| Error::unexpected(&error))?;
         let sql = "INSERT INTO run VALUES (max(?, coalesce((SELECT max(made_at) + 1 FROM run), 0)), ?)";
         self.write(|connection| Ok(connection.execute(sql, params![now(), summary]).map(drop)?))
     }

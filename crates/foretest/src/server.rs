@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::sync::mpsc::{Sender, channel};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use clap::Parser;
 use foretest_core::event::{Summary, Verdict};
-use foretest_core::{Cancel, Event, Fingerprint};
+use foretest_core::{Cancel, Event, Fingerprint, Fingerprinter};
 use foretest_orchestrator::{Emit, RunOptions, Workspace};
 use foretest_sys::{Connection, Listener};
 
@@ -51,15 +51,14 @@ pub(crate) fn serve(
 ) -> Option<Listener> {
     let ours = circumstances(workspace);
     Listener::open(TOPIC, &workspace.root, move |mut connection, closed| {
-        let request = connection.receive::<Request>(|| closed.is_requested());
-        let asked =
-            request.filter(|(theirs, _)| *theirs == ours).map(|(_, words)| Cli::try_parse_from(words));
-        let (Some(Ok(Cli { command: Command::Run(args), .. })), Ok(mut back)) =
-            (asked, connection.try_clone())
-        else {
+        let Some((theirs, words)) = connection.receive::<Request>(|| closed.is_requested()) else { return };
+        if theirs != ours {
             return;
-        };
-        let (cancel, (sender, events)) = (Cancel::default(), channel());
+        }
+        let Ok(Cli { command: Command::Run(args), .. }) = Cli::try_parse_from(words) else { return };
+        let Ok(mut back) = connection.try_clone() else { return };
+        let cancel = Cancel::default();
+        let (sender, events) = channel();
         let _ = sender.send(Event::step("Borrowing the JVMs of `foretest watch`"));
         enqueue(args.options(), cancel.clone(), sender);
         // A client that reads slowly holds up only this thread.
@@ -105,11 +104,22 @@ pub(crate) fn run_as_client(workspace: &Workspace, cancel: &Cancel, emit: Emit<'
 
 /// What has to be the same for the watcher's JVMs to give this run's results.
 fn circumstances(workspace: &Workspace) -> Fingerprint {
-    let binary = std::env::current_exe().and_then(|path| Ok((path.metadata()?.modified()?, path))).ok();
-    let mut variables: BTreeMap<OsString, OsString> = std::env::vars_os().collect();
-    variables.retain(|name, _| {
-        name != "_"
-            && !OF_THE_WINDOW.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
-    });
-    Fingerprint::of(format!("{:?}", (binary, &workspace.extra_build_args, variables)))
+    let mut key = Fingerprinter::default();
+    if let Ok(binary) = std::env::current_exe() {
+        let modified = binary.metadata().and_then(|metadata| metadata.modified()).unwrap_or(UNIX_EPOCH);
+        let since_epoch = modified.duration_since(UNIX_EPOCH).unwrap_or_default();
+        key.add(binary.as_os_str().as_encoded_bytes()).add(since_epoch.as_nanos().to_le_bytes());
+    }
+    key.add_number(workspace.extra_build_args.len() as u64);
+    for argument in &workspace.extra_build_args {
+        key.add(argument);
+    }
+    let variables: BTreeMap<OsString, OsString> = std::env::vars_os().collect();
+    for (name, value) in &variables {
+        let name = name.as_encoded_bytes();
+        if name != b"_" && !OF_THE_WINDOW.iter().any(|start| name.starts_with(start.as_bytes())) {
+            key.add(name).add(value.as_encoded_bytes());
+        }
+    }
+    key.finish()
 }

@@ -88,7 +88,11 @@ impl<'a> Auditor<'a> {
     pub(super) fn key(&self, catalogue: &Catalogue) -> Fingerprint {
         let AuditOptions { seed, kinds, skip_slower_than, timeout, .. } = self.options;
         let mut key = Fingerprinter::default();
-        key.add(env!("CARGO_PKG_VERSION")).add(format!("{seed} {kinds:?} {skip_slower_than:?} {timeout:?}"));
+        key.add(env!("CARGO_PKG_VERSION")).add_number(*seed);
+        key.add(kinds.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(","));
+        for limit in [skip_slower_than, timeout] {
+            key.add(limit.map_or(String::new(), |limit| limit.as_nanos().to_string()));
+        }
         // Someone who has mended a miss in the settings must not be shown the old result.
         for name in [Config::FILE, Config::LOCAL_FILE] {
             key.add(std::fs::read(self.pipeline.workspace().root.join(name)).unwrap_or_default());

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foretest_core::{Event, Result};
+use foretest_core::{Event, Fingerprinter, Result};
 use foretest_tools::ckjm::{self, Coupling};
 use serde::{Deserialize, Serialize};
 
@@ -26,8 +26,12 @@ pub(super) fn measure(
     emit: Emit<'_>,
 ) -> Result<BTreeMap<String, Coupling>> {
     let configured = &run.workspace.config.bn.ckjm_jars;
-    let key = format!("{} {configured:?}", program.version.id());
-    if let Some(kept) = Couplings::load(run.store, &key)? {
+    let mut key = Fingerprinter::default();
+    for jar in configured {
+        key.add(jar.as_os_str().as_encoded_bytes());
+    }
+    let key = key.add_number(program.version.id().0).finish();
+    if let Some(kept) = Couplings::load(run.store, key)? {
         return Ok(kept.0);
     }
     emit(Event::step("Measuring coupling with ckjm"));

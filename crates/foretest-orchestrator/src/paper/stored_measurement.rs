@@ -16,7 +16,7 @@ pub(super) trait StoredMeasurement: Serialize + DeserializeOwned {
     }
 
     fn save(&self, writer: &Writer<'_>, key: impl ToString) -> Result<()> {
-        let bytes = postcard::to_stdvec(self).map_err(|error| Error::tool(error.to_string()))?;
+        let bytes = postcard::to_stdvec(self).map_err(|error| Error::unexpected(&error))?;
         writer.measure(Self::KIND, &key.to_string(), &bytes)
     }
 }

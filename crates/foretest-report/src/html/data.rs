@@ -83,7 +83,7 @@ pub(super) fn json(run: &Run, runs: &[PastRun], known: &[TestPast]) -> Result<St
     };
     let runs = runs[runs.len().saturating_sub(MOST_RUNS)..].iter().map(past).collect();
     let json = serde_json::to_string(&Data { words: words.in_order(), changes, tests, runs });
-    Ok(json.map_err(|error| Error::tool(error.to_string()))?.replace('<', "\\u003c"))
+    Ok(json.map_err(|error| Error::unexpected(&error))?.replace('<', "\\u003c"))
 }
 
 fn test<'a>(rank: &Rank, cases: &[&TestResult], changes: &'a [usize], words: &mut Words) -> Test<'a> {

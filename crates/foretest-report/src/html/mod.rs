@@ -71,7 +71,7 @@ impl HtmlReport {
             runs: &self.runs,
             run,
         };
-        crate::write_file(path, &page.render().map_err(|error| Error::tool(error.to_string()))?)
+        crate::write_file(path, &page.render().map_err(|error| Error::unexpected(&error))?)
     }
 
     fn top(&self, measure: fn(&TestPast) -> f64, words: fn(&TestPast) -> String) -> Vec<(String, String)> {
@@ -128,7 +128,7 @@ struct Page<'a> {
 
 impl Page<'_> {
     fn verdict(&self) -> String {
-        format!("{:?}", self.run.summary.verdict).to_lowercase()
+        self.run.summary.verdict.name().to_owned()
     }
 
     /// A class for colour, a figure and its label.

@@ -79,7 +79,7 @@ fn merge_file(connection: &Connection, path: &Path) -> Attempt<usize> {
             return Err(refusal(path, &reason, "export it again"));
         }
         frame.resize(length, 0);
-        header.and_then(|()| frames.read_exact(&mut frame)).map_err(|_| Trouble::Damaged)?;
+        header.and_then(|()| frames.read_exact(&mut frame)).map_err(Trouble::damaged)?;
         match decode(&frame)? {
             // Reading on to the end of the stream checks its checksum.
             Item::End if matches!(frames.read(&mut [0]), Ok(0)) => return Ok(merge.records),
@@ -100,7 +100,7 @@ fn open(path: &Path) -> Attempt<(std::fs::File, u64)> {
     if file.read_exact(&mut magic).is_err() || magic != *MAGIC {
         return Err(not_ours("it is not an export of foretest"));
     }
-    file.read_exact(&mut version).map_err(|_| Trouble::Damaged)?;
+    file.read_exact(&mut version).map_err(Trouble::damaged)?;
     match u32::from_le_bytes(version) {
         1..=VERSION => Ok((file, size)),
         0 => Err(Trouble::Damaged),

@@ -112,6 +112,6 @@ fn strategy_parser() -> impl TypedValueParser<Value = Strategy> {
 }
 
 fn print_json(line: &impl Serialize) -> Result<()> {
-    let text = serde_json::to_string(line).map_err(|error| Error::tool(error.to_string()))?;
+    let text = serde_json::to_string(line).map_err(|error| Error::unexpected(&error))?;
     foretest_report::print(&mut std::io::stdout(), &(text + "\n"))
 }

@@ -11,7 +11,7 @@ pub(crate) fn verdict_words(summary: &Summary) -> String {
     match summary.verdict {
         Verdict::Failed if summary.failed > 0 => format!("{} failed", summary.failed),
         Verdict::Error if summary.exit_code == exit_code::BUILD => "build failed".into(),
-        verdict => name(verdict),
+        verdict => verdict.name().into(),
     }
 }
 
@@ -24,15 +24,11 @@ pub(super) fn verdict_and_cause(finished: &Finished) -> String {
 pub(super) fn variables(finished: &Finished) -> Vec<(&'static str, OsString)> {
     let Finished { commit, summary, .. } = finished;
     let variables = [
-        ("FORETEST_VERDICT", name(summary.verdict)),
+        ("FORETEST_VERDICT", summary.verdict.name().into()),
         ("FORETEST_EXIT_CODE", summary.exit_code.to_string()),
         ("FORETEST_COMMIT", commit.id.clone()),
         ("FORETEST_FAILED", summary.failed.to_string()),
         ("FORETEST_MESSAGE", foretest_report::one_line(&format!("{commit} {}", verdict_and_cause(finished)))),
     ];
     variables.map(|(name, value)| (name, value.into())).into()
-}
-
-fn name(verdict: Verdict) -> String {
-    format!("{verdict:?}").to_lowercase()
 }
