@@ -3,16 +3,14 @@
 use std::fs::{Metadata, TryLockError};
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
-use foretest_core::{Cancel, Error, Result};
+use foretest_core::{Cancel, Error, Fingerprint, Fingerprinter, Result};
+use foretest_sys::POLL;
 use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
 use crate::platform;
-
-/// How often a wait looks again.
-pub(crate) const POLL: Duration = Duration::from_millis(25);
 
 /// Tells that a file changed, without reading it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +27,11 @@ impl Stamp {
     /// The stamp of `path` itself, even if it is a link.
     pub(crate) fn at(path: &Path) -> Option<Self> {
         path.symlink_metadata().ok().as_ref().map(Self::of)
+    }
+
+    pub(crate) fn fingerprint(&self) -> Fingerprint {
+        let since_epoch = self.changed_at.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        Fingerprinter::default().add_number(self.size).add(since_epoch.as_nanos().to_le_bytes()).finish()
     }
 }
 
@@ -49,7 +52,8 @@ impl Pattern {
                 .with_hint("give a path from the project's root, such as config/*.properties"));
         }
         let parsed = GlobBuilder::new(glob).literal_separator(true).build();
-        let matcher = parsed.map_err(|error| Error::usage(error.to_string()))?.compile_matcher();
+        let matcher =
+            parsed.map_err(|error| Error::usage(error.to_string()).caused_by(&error))?.compile_matcher();
         let literal = glob.split('/').take_while(|part| !part.contains(['*', '?', '[', '{', '\\']));
         let base = literal.fold(root.to_owned(), |base, part| base.join(part));
         Ok(Self { root: root.to_owned(), matcher, base })

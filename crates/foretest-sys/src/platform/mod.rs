@@ -19,17 +19,23 @@ pub use system::Rendezvous;
 /// How often a long wait looks at its [`Cancel`].
 pub const POLL: Duration = Duration::from_millis(20);
 
-/// What git sets for a hook. A build or test that ran git with these would act on the user's repository.
+/// What git exports to hooks. A build or a test that ran git with these set would act on the
+/// user's own repository, whatever folder it ran in.
 pub const GIT_HOOK_VARIABLES: &[&str] = &[
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_AUTHOR_DATE",
+    "GIT_AUTHOR_EMAIL",
+    "GIT_AUTHOR_NAME",
     "GIT_COMMON_DIR",
     "GIT_CONFIG",
     "GIT_CONFIG_PARAMETERS",
     "GIT_DIR",
+    "GIT_EDITOR",
+    "GIT_EXEC_PATH",
     "GIT_GRAFT_FILE",
     "GIT_IMPLICIT_WORK_TREE",
     "GIT_INDEX_FILE",
+    "GIT_INTERNAL_SUPER_PREFIX",
     "GIT_NAMESPACE",
     "GIT_NO_REPLACE_OBJECTS",
     "GIT_OBJECT_DIRECTORY",
@@ -75,7 +81,9 @@ impl ProcessGroup {
             Ok(())
         });
         let handle = enrolled.start()?;
-        handle.pids().into_iter().for_each(|pid| self.0.track(pid));
+        for pid in handle.pids() {
+            self.0.track(pid);
+        }
         Ok(handle)
     }
 

@@ -111,7 +111,7 @@ impl Queue {
             follows: head::in_series(dirs).then(|| head::series_target(dirs)),
             queued_at,
         };
-        platform::create_private_folder(&self.folder.join(&run.id))?;
+        foretest_sys::create_private_dir(&self.folder.join(&run.id))?;
         save(&self.file(&run, "run"), &run)?;
         files::replace(&self.folder.join("project"), &self.location.folder)?;
         files::replace(&self.folder.join("latest"), &run.id)?;
@@ -149,7 +149,7 @@ impl Queue {
                 return Ok(run);
             }
             cancel.check()?;
-            std::thread::sleep(files::POLL);
+            std::thread::sleep(foretest_sys::POLL);
         }
     }
 
@@ -208,5 +208,5 @@ fn save(path: &Path, value: &impl Serialize) -> Result<()> {
 }
 
 fn json(value: &impl Serialize) -> Result<String> {
-    serde_json::to_string(value).map_err(|error| Error::tool(error.to_string()))
+    serde_json::to_string(value).map_err(|error| Error::unexpected(&error))
 }

@@ -1,6 +1,5 @@
 //! A private copy of a project, kept between uses so that its builds stay warm.
 
-mod own_repository;
 mod sources;
 mod sync;
 
@@ -9,8 +8,8 @@ use std::path::{Path, PathBuf};
 use foretest_core::{Cancel, Result};
 
 use crate::files::{self, Pattern};
-use crate::git::trees;
-use crate::{GitDirs, find_commit, git_dirs, platform};
+use crate::git::{own_repository, trees};
+use crate::{GitDirs, find_commit, git_dirs};
 use sources::Sources;
 
 /// What a [`Checkout`] can hold.
@@ -45,7 +44,7 @@ impl Checkout {
         let dirs = git_dirs(&project_root);
         let original = dirs.as_ref().map_or(&project_root, |dirs| &dirs.work_tree).clone();
         let prefix = project_root.strip_prefix(&original).unwrap_or(Path::new("")).to_owned();
-        platform::create_private_folder(folder)?;
+        foretest_sys::create_private_dir(folder)?;
         let folder = dunce::canonicalize(folder)?;
         let lock = files::lock(&folder.join("lock"), cancel)?;
         Ok(Self { dirs, original, prefix, folder, _lock: lock })

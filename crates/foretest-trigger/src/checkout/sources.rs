@@ -7,9 +7,9 @@ use foretest_core::{Error, Fingerprint, Fingerprinter, Result};
 use walkdir::WalkDir;
 
 use crate::files::{Pattern, Stamp};
-use crate::git::command::{git, items, output};
+use crate::git::tracked;
 use crate::git::trees::{self, Entry};
-use crate::{GitDirs, git_dirs, platform};
+use crate::{GitDirs, git_dirs};
 
 /// The folders of git's and foretest's own state, which no checkout gets.
 const STATE_FOLDERS: [&str; 2] = [".git", ".foretest"];
@@ -87,9 +87,10 @@ impl Sources {
                 .push(format!("left out the submodule {}, which is not initialised", path.display()));
             return Ok(());
         };
-        let entries = trees::entries(&dirs.git_dir, &submodule.id).map_err(|_| {
+        let entries = trees::entries(&dirs.git_dir, &submodule.id).map_err(|cause| {
             Error::tool(format!("the submodule {} does not have commit {}", path.display(), submodule.id))
                 .with_hint("run `git submodule update --init --recursive`")
+                .caused_by(&cause)
         })?;
         self.add_entries(&dirs, &path, entries)
     }
@@ -107,8 +108,9 @@ impl Sources {
             }
         }
         if in_git {
-            let tracked = output(&git(top, ["ls-files", "-z", "--recurse-submodules"]))?;
-            items(&tracked).for_each(|name| self.add_file(top, &top.join(platform::path_from_git(name))));
+            for path in tracked::files(top)? {
+                self.add_file(top, &top.join(path));
+            }
         }
         Ok(())
     }
@@ -129,7 +131,7 @@ impl Sources {
         }
         let Ok(metadata) = file.symlink_metadata() else { return };
         if metadata.is_file() || metadata.is_symlink() {
-            let version = Fingerprint::of(format!("{:?}", Stamp::of(&metadata)));
+            let version = Stamp::of(&metadata).fingerprint();
             self.files.insert(path.to_owned(), Source { origin: Origin::File(file.to_owned()), version });
         }
     }

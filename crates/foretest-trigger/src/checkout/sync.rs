@@ -62,7 +62,7 @@ fn load(file: &Path, top: &Path) -> Result<Manifest> {
 }
 
 fn save(file: &Path, manifest: &Manifest) -> Result<()> {
-    files::replace(file, postcard::to_stdvec(manifest).map_err(|error| Error::tool(error.to_string()))?)
+    files::replace(file, postcard::to_stdvec(manifest).map_err(|error| Error::unexpected(&error))?)
 }
 
 fn write_drafts(sources: &Sources, stale: &[(&PathBuf, &Source)], drafts: &Path, index: &Path) -> Result<()> {

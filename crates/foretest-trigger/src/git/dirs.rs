@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use foretest_core::Error;
+use foretest_core::{Error, Result};
 
 use super::command::{git, text};
+use super::{Git2Result, git2_or_command};
 
 /// The folders of one working tree, all absolute and free of symbolic links.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,19 +22,26 @@ pub struct GitDirs {
 pub fn git_dirs(dir: &Path) -> Option<GitDirs> {
     let dir = dunce::canonicalize(dir).ok()?;
     let top = dir.ancestors().find(|folder| folder.join(".git").exists())?;
-    match git2::Repository::open(top) {
-        Ok(repository) => GitDirs::resolved(repository.commondir(), repository.path(), repository.workdir()?),
-        Err(error) => {
-            tracing::debug!("asking the git command, since git2 cannot open {}: {error}", top.display());
-            ask_git(top)
-        }
-    }
+    git2_or_command(read_with_git2(top), || ask_command(top)).ok()?
 }
 
-fn ask_git(top: &Path) -> Option<GitDirs> {
-    let answer = text(&git(top, ["rev-parse", "--git-common-dir", "--git-dir", "--show-toplevel"])).ok()?;
-    let mut paths = answer.lines().map(|line| top.join(line));
-    GitDirs::resolved(&paths.next()?, &paths.next()?, &paths.next()?)
+fn read_with_git2(top: &Path) -> Git2Result<Option<GitDirs>> {
+    let repository = git2::Repository::open(top)?;
+    let Some(work_tree) = repository.workdir() else { return Ok(None) };
+    Ok(GitDirs::resolved(repository.commondir(), repository.path(), work_tree))
+}
+
+fn ask_command(top: &Path) -> Result<Option<GitDirs>> {
+    let answer = text(&git(top, ["rev-parse", "--git-common-dir", "--git-dir", "--show-toplevel"]))?;
+    let paths: Vec<_> = answer.lines().map(|line| top.join(line)).collect();
+    let [common_dir, git_dir, work_tree] = &paths[..] else { return Ok(None) };
+    Ok(GitDirs::resolved(common_dir, git_dir, work_tree))
+}
+
+/// Where git looks for hooks, which `core.hooksPath` may have moved.
+pub(crate) fn hooks_folder(dirs: &GitDirs) -> Result<PathBuf> {
+    let answer = text(&git(&dirs.work_tree, ["rev-parse", "--git-path", "hooks"]))?;
+    Ok(dirs.work_tree.join(answer))
 }
 
 impl GitDirs {

@@ -1,7 +1,7 @@
 //! Where `HEAD` is, and whether git is in the middle of moving it.
 
 use super::command::{git, text};
-use super::{GitDirs, find_commit};
+use super::{Git2Result, GitDirs, find_commit, git2_or_command};
 
 /// The branch and the commit. Either is absent when `HEAD` is detached or unborn.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,11 +18,14 @@ impl Head {
 }
 
 fn branch(dirs: &GitDirs) -> Option<String> {
-    let Ok(repository) = git2::Repository::open(&dirs.git_dir) else {
-        return text(&git(&dirs.work_tree, ["symbolic-ref", "--quiet", "HEAD"])).ok();
-    };
-    let head = repository.find_reference("HEAD").ok()?;
-    head.symbolic_target_bytes().map(|name| String::from_utf8_lossy(name).into_owned())
+    let ask_command = || text(&git(&dirs.work_tree, ["symbolic-ref", "--quiet", "HEAD"])).map(Some);
+    git2_or_command(branch_from_git2(dirs), ask_command).ok()?
+}
+
+fn branch_from_git2(dirs: &GitDirs) -> Git2Result<Option<String>> {
+    let repository = git2::Repository::open(&dirs.git_dir)?;
+    let head = repository.find_reference("HEAD")?;
+    Ok(head.symbolic_target_bytes().map(|name| String::from_utf8_lossy(name).into_owned()))
 }
 
 /// Whether a rebase, or a cherry-pick or revert of several commits, is under way.

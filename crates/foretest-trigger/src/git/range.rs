@@ -20,7 +20,7 @@ pub fn commits_in(dirs: &GitDirs, range: &str) -> Result<Vec<Commit>> {
     let between = format!("{}..{}", end(from)?.id, end(to)?.id);
     let ids = text(&git(&dirs.work_tree, ["rev-list", "--first-parent", "--reverse", &between, "--"]))?;
     let oldest = ids.lines().next().ok_or_else(|| refuse("holds no commits"))?;
-    let start =
-        find_commit(dirs, &format!("{oldest}^")).map_err(|_| refuse("has ends with no common history"))?;
+    let start = find_commit(dirs, &format!("{oldest}^"))
+        .map_err(|cause| refuse("has ends with no common history").caused_by(&cause))?;
     std::iter::once(Ok(start)).chain(ids.lines().map(|id| find_commit(dirs, id))).collect()
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use foretest_core::{Error, Result};
 
 use super::command::{git, items, output, text};
+use super::{Git2Result, git2_or_command};
 use crate::{files, platform};
 
 const FOLDER: i32 = 0o040_000;
@@ -31,13 +32,10 @@ impl Entry {
 
 /// Everything below a commit or a tree, without entering submodules.
 pub(crate) fn entries(git_dir: &Path, id: &str) -> Result<Vec<Entry>> {
-    read_with_git2(git_dir, id).or_else(|error| {
-        tracing::debug!("asking the git command for the files of {id}: {error}");
-        ask_git(git_dir, id)
-    })
+    git2_or_command(read_with_git2(git_dir, id), || ask_command(git_dir, id))
 }
 
-fn read_with_git2(git_dir: &Path, id: &str) -> std::result::Result<Vec<Entry>, git2::Error> {
+fn read_with_git2(git_dir: &Path, id: &str) -> Git2Result<Vec<Entry>> {
     let repository = git2::Repository::open_bare(git_dir)?;
     let mut folders = vec![(Vec::new(), repository.revparse_single(id)?.peel_to_tree()?)];
     let mut entries = Vec::new();
@@ -53,7 +51,7 @@ fn read_with_git2(git_dir: &Path, id: &str) -> std::result::Result<Vec<Entry>, g
     Ok(entries)
 }
 
-fn ask_git(git_dir: &Path, id: &str) -> Result<Vec<Entry>> {
+fn ask_command(git_dir: &Path, id: &str) -> Result<Vec<Entry>> {
     let args = ["--git-dir=.", "--work-tree=.", "ls-tree", "-r", "-z", "--full-tree", id];
     let listing = output(&git(git_dir, args))?;
     let entries: Option<_> = items(&listing).map(parse_entry).collect();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use foretest_core::{Error, Result};
 
-use crate::git::command::{git, text};
+use crate::git::hooks_folder;
 use crate::{Location, Stage, files, platform};
 use owner::Owner;
 use script::Script;
@@ -41,9 +41,7 @@ pub struct Refusal {
 impl<'a> Hook<'a> {
     /// Asks git where the hooks live.
     pub fn find(location: &'a Location, stage: Stage) -> Result<Self> {
-        let top = &location.dirs.work_tree;
-        let folder = top.join(text(&git(top, ["rev-parse", "--git-path", "hooks"]))?);
-        Ok(Self { location, stage, folder: resolve(&folder) })
+        Ok(Self { location, stage, folder: resolve(&hooks_folder(&location.dirs)?) })
     }
 
     /// The file that git runs.

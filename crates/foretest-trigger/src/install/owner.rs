@@ -5,7 +5,7 @@ use foretest_core::{Error, Result};
 use super::script::quote;
 use super::{Hook, Refusal};
 use crate::Stage;
-use crate::git::command::{git, output};
+use crate::git::tracked;
 
 /// Enough of a script to find its maker's mark.
 const LONGEST_SCRIPT: u64 = 64 * 1024;
@@ -36,9 +36,7 @@ impl Owner {
         let main = dirs.common_dir.parent().filter(|_| dirs.common_dir.ends_with(".git"));
         let mut tops = [dirs.work_tree.as_path()].into_iter().chain(main);
         let Some(top) = tops.find(|top| hook.folder.starts_with(top)) else { return Ok(Some(Self::Shared)) };
-        let args = ["--literal-pathspecs", "ls-files", "--"].map(AsRef::as_ref);
-        let tracked = output(&git(top, args.into_iter().chain([hook.folder.as_os_str()])))?;
-        Ok((!tracked.is_empty()).then_some(Self::Tracked))
+        Ok(tracked::any_below(top, &hook.folder)?.then_some(Self::Tracked))
     }
 
     pub(super) fn refusal(self, hook: &Hook<'_>, args: &[String]) -> Refusal {

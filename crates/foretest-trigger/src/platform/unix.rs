@@ -1,10 +1,10 @@
 //! Linux and macOS.
 
 use std::ffi::OsStr;
-use std::fs::{DirBuilder, Metadata, Permissions};
+use std::fs::{Metadata, Permissions};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -19,12 +19,6 @@ pub(crate) fn path_from_git(bytes: &[u8]) -> PathBuf {
 pub(crate) fn changed_at(metadata: &Metadata) -> SystemTime {
     let seconds = metadata.ctime().try_into().unwrap_or(0);
     SystemTime::UNIX_EPOCH + Duration::new(seconds, metadata.ctime_nsec().try_into().unwrap_or(0))
-}
-
-pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
-    let created = DirBuilder::new().recursive(true).mode(0o700).create(path);
-    created
-        .map_err(|error| io::Error::new(error.kind(), format!("cannot create {}: {error}", path.display())))
 }
 
 pub(crate) fn make_executable(path: &Path) -> io::Result<()> {

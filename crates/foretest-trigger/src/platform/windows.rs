@@ -17,10 +17,6 @@ pub(crate) fn changed_at(metadata: &Metadata) -> SystemTime {
     metadata.modified().ok().max(metadata.created().ok()).unwrap_or(SystemTime::UNIX_EPOCH)
 }
 
-pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
-    fs_err::create_dir_all(path)
-}
-
 /// Git for Windows runs any hook that starts with `#!`.
 pub(crate) fn make_executable(_path: &Path) -> io::Result<()> {
     Ok(())

@@ -26,7 +26,7 @@ impl Subscriptions {
         let watcher = RecommendedWatcher::new(forward, config).map_err(|error| {
             Error::tool(format!("cannot watch files: {error}")).with_hint(format!(
                 "on Linux raise the limit with `sudo sysctl fs.inotify.max_user_instances=1024`, {OR_POLL}"
-            ))
+            )).caused_by(&error)
         })?;
         Ok(Self { watcher, folders: BTreeSet::new(), doubtful: BTreeSet::new() })
     }

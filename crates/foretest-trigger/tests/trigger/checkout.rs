@@ -187,3 +187,13 @@ fn it_copies_a_folder_outside_git() {
     assert!(!checkout.project_root().join(".foretest").exists());
     assert_eq!(checkout.update(Content::Commit("HEAD"), &[], &cancel).unwrap_err().kind, ErrorKind::Usage);
 }
+
+#[test]
+fn the_hook_variables_hold_all_that_git_ties_to_one_repository() {
+    let listed = Repository::new().git(&["rev-parse", "--local-env-vars"]);
+    let mut missing: Vec<_> = listed.lines().collect();
+    assert!(missing.contains(&"GIT_DIR"), "{listed}");
+    // Only users set this one, as when CI marks its checkout as safe.
+    missing.retain(|name| *name != "GIT_CONFIG_COUNT" && !foretest_trigger::HOOK_VARIABLES.contains(name));
+    assert_eq!(missing, [""; 0]);
+}

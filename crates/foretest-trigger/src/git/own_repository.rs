@@ -1,4 +1,4 @@
-//! Gives a checkout a repository of its own, which borrows the user's objects.
+//! Gives a checkout a repository of its own, which shares the user's objects.
 //!
 //! A build that runs `git describe` then sees the commit under test, and a test that runs
 //! `git commit` cannot reach the user's branches.
@@ -7,12 +7,12 @@ use std::path::Path;
 
 use foretest_core::Result;
 
-use crate::git::command::{git, output};
+use super::command::{git, output};
 use crate::{Commit, GitDirs, files};
 
 const SHA1_DIGITS: usize = 40;
 
-pub(super) fn write(user: &GitDirs, head: &Commit, top: &Path) -> Result<()> {
+pub(crate) fn write(user: &GitDirs, head: &Commit, top: &Path) -> Result<()> {
     let own = top.join(".git");
     fs_err::create_dir_all(own.join("objects/info"))?;
     fs_err::create_dir_all(own.join("refs"))?;
