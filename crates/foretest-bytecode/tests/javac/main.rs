@@ -46,11 +46,13 @@ fn javac() -> Option<PathBuf> {
     which::which("javac").ok().or_else(|| skip("javac is not installed"))
 }
 
-/// A `javac` that knows `release`, from the path or from where Linux distributions put JDKs.
+/// A `javac` that knows `release`, from the path, `FORETEST_JDKS`, or where Linux distributions put JDKs.
 fn javac_for(release: u32) -> Option<PathBuf> {
     let installed = std::fs::read_dir("/usr/lib/jvm").into_iter().flatten().flatten();
+    let named = std::env::var_os("FORETEST_JDKS").unwrap_or_default();
     which::which("javac")
         .into_iter()
+        .chain(std::env::split_paths(&named).map(|home| home.join("bin/javac")))
         .chain(installed.map(|jdk| jdk.path().join("bin/javac")))
         .find(|javac| {
             let probe = duct::cmd!(javac, "--release", release.to_string(), "-version");

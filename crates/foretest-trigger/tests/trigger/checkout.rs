@@ -139,7 +139,11 @@ fn it_has_the_recorded_commit_of_each_submodule() {
 #[test]
 fn it_has_the_content_of_lfs_files() {
     if duct::cmd!("git", "lfs", "version").stdout_null().stderr_null().run().is_err() {
-        return writeln!(std::io::stderr(), "SKIPPED LFS files: git-lfs is not installed").unwrap();
+        return writeln!(
+            std::io::stderr(),
+            "SKIPPED it_has_the_content_of_lfs_files: git-lfs is not installed"
+        )
+        .unwrap();
     }
     let repository = Repository::new();
     repository.git(&["lfs", "install", "--local"]);
