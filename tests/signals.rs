@@ -3,12 +3,11 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
 
 use rustix::io::ioctl_fionread;
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::processes::wait_until_none_in;
+use crate::support::processes::{wait_until_none_in, working_in};
 use crate::support::{Outcome, Project, eventually};
 
 const CART: &str = "src/main/java/com/acme/Cart.java";
@@ -52,7 +51,9 @@ fn a_signal_ends_the_whole_tree_and_keeps_what_had_finished() {
         wait_until_none_in(&project);
         assert_eq!(pending(&project), ["GateTest#waits"], "after {signal:?}");
     }
-    a_second_signal_does_not_wait(&project);
+    if cfg!(target_os = "linux") {
+        a_second_signal_does_not_wait(&project);
+    }
 }
 
 /// The first signal's summary is stuck behind a reader that has stopped reading.
@@ -66,10 +67,15 @@ fn a_second_signal_does_not_wait(project: &Project) {
     eventually("the pipe was filled", || ioctl_fionread(&unread).unwrap() > said);
 
     kill_process(Pid::from_child(&run), Signal::INT).unwrap();
-    std::thread::sleep(Duration::from_millis(200));
+    let own_id = run.id().to_string();
+    eventually("the first signal ended the test JVM", || {
+        working_in(project).all(|process| process.file_name() == *own_id)
+    });
     assert_eq!(run.try_wait().unwrap(), None, "the summary was not stuck");
     kill_process(Pid::from_child(&run), Signal::INT).unwrap();
     assert_eq!(run.wait().unwrap().code(), Some(130));
+    let written = std::io::read_to_string(unread).unwrap();
+    assert!(!written.contains(r#""event":"summary""#), "the second signal waited for the summary");
     wait_until_none_in(project);
 }
 
