@@ -1,7 +1,8 @@
 //! The Java agent that records what tests do: its source, how it is built, and how a JVM is given it.
 //!
-//! It must not know any test framework or build tool. Only what `foretest-jvm` re-exports stays compatible;
-//! the rest is internal to foretest.
+//! It must not know how any test framework or build tool runs tests, and links to none. It has only the
+//! names of some of their classes, to tell their work from the tests'. Only what `foretest-jvm` re-exports
+//! stays compatible; the rest is internal to foretest.
 
 mod agent;
 mod bundle;

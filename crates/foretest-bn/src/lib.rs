@@ -1,4 +1,6 @@
-//! The Bayesian networks, similarity measures and test orders of foretest. Nothing here does I/O.
+//! The Bayesian networks, similarity measures and test orders of foretest.
+//!
+//! It must not know any I/O, or any outcome that it was not told.
 
 mod class_network;
 mod evidence;

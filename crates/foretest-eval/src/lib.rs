@@ -1,4 +1,6 @@
 //! Scores foretest's strategies on data sets, history and planted faults.
+//!
+//! It must not know git, or the command line.
 
 pub mod audit;
 pub mod commits;

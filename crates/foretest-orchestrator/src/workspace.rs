@@ -87,7 +87,8 @@ impl Workspace {
                 Err(TryLockError::Error(error)) => return Err(error.into()),
                 Err(TryLockError::WouldBlock) => cancel.check()?,
             }
-            if !std::mem::replace(&mut announced, true) {
+            if !announced {
+                announced = true;
                 emit(Event::notice(
                     "Waiting for another foretest run in this working tree; its results count here.",
                 ));

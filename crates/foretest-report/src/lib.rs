@@ -1,6 +1,8 @@
 //! Readers of a run's events: the terminal, JSON, JUnit XML, GitHub, HTML, and tables.
 //!
 //! Names, messages and output come from the user's tests, so each format keeps them as text.
+//!
+//! It must not know where events come from.
 
 mod github;
 mod html;

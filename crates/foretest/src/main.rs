@@ -1,4 +1,6 @@
 //! foretest runs the JUnit tests that a change puts at risk, riskiest first.
+//!
+//! This crate has the arguments, the wiring and the exit codes. It must not know how any step works.
 
 mod cli;
 mod commands;

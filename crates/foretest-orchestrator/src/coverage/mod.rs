@@ -7,7 +7,7 @@ mod measurement;
 mod merged;
 mod shared_work;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use foretest_core::{Error, Event, Result};
 use foretest_java::{JavaPart, Jdk, Launch};
@@ -76,5 +76,5 @@ fn coverage_file(run: &Run<'_>, launch: &Launch) -> Option<PathBuf> {
 }
 
 fn log_folder(run: &Run<'_>, launch: &Launch) -> PathBuf {
-    run.workspace.cache_file("probes", format!("{:?}", launch.suite).as_ref())
+    run.workspace.cache_file("probes", &Path::new(&launch.suite.module).join(&launch.suite.execution))
 }

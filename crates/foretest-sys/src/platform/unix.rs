@@ -53,9 +53,10 @@ impl Group {
     }
 
     pub(super) fn kill(&mut self) {
-        if std::mem::replace(&mut self.killed, true) {
+        if self.killed {
             return;
         }
+        self.killed = true;
         if let Err(error) = kill_process_group(Pid::from_child(&self.leader), Signal::KILL) {
             tracing::debug!("cannot kill process group {}: {error}", self.id());
         }

@@ -114,14 +114,16 @@ impl Debouncer {
 
     fn hear(&mut self, event: notify::Result<notify::Event>) {
         let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
-            self.subscriptions.iter_mut().for_each(Subscriptions::doubt_all);
+            if let Some(subscriptions) = &mut self.subscriptions {
+                subscriptions.doubt_all();
+            }
             return self.noise_now().overflowed = true;
         };
         let may_end_a_watch =
             matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
         for path in event.paths {
-            if may_end_a_watch {
-                self.subscriptions.iter_mut().for_each(|subscriptions| subscriptions.doubt(&path));
+            if may_end_a_watch && let Some(subscriptions) = &mut self.subscriptions {
+                subscriptions.doubt(&path);
             }
             if self.may_move_head(&path) {
                 self.noise_now().from_git = true;

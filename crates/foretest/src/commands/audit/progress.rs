@@ -38,7 +38,9 @@ impl Progress {
             AuditProgress::Preparing(event)
                 if self.is_json && !matches!(event, Event::Step { .. } | Event::Notice { .. }) => {}
             AuditProgress::Preparing(event) => {
-                self.preparation.iter_mut().for_each(|shown| _ = shown.event(event))
+                if let Some(shown) = &mut self.preparation {
+                    let _ = shown.event(event);
+                }
             }
             AuditProgress::Ready(done) => self.begin(done),
             AuditProgress::Planted(fault) => self.bar.set_message(one_line(fault)),

@@ -212,7 +212,9 @@ impl Session {
     }
 
     fn cancel_round(&self) {
-        self.current.iter().for_each(|round| round.cancel.request());
+        if let Some(round) = &self.current {
+            round.cancel.request();
+        }
     }
 
     fn start_round_if_due(&mut self) -> Result<()> {
