@@ -1,4 +1,4 @@
-//! A capture between runs, with the fingerprints that its inputs had.
+//! A build model between runs, with the fingerprints that its inputs had.
 
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -11,12 +11,12 @@ use crate::build_input::BuildInput;
 use crate::model::BuildModel;
 use crate::secrets::Masked;
 use crate::tool::Tool;
-use crate::{BuildOptions, remove};
+use crate::{BuildOptions, path_list, remove};
 use foretest_java::Jdk;
 use foretest_sys::{FileHashes, read_cache, write_cache};
 
 /// Raised whenever a capture from an older foretest must not be used.
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct CachedBuildModel {
@@ -39,7 +39,9 @@ impl CachedBuildModel {
         previous: Option<&Self>,
         hashes: &FileHashes,
     ) -> Result<Self> {
-        model.inputs.extend((!model.failures.is_empty()).then_some(BuildInput::Failure));
+        if !model.failures.is_empty() {
+            model.inputs.push(BuildInput::Failure);
+        }
         let state_of = |input: &BuildInput| {
             let fingerprint = input.fingerprint(hashes)?;
             // A generator that writes among the sources touches them every time, and changes nothing.
@@ -48,8 +50,8 @@ impl CachedBuildModel {
                     kept.inputs().any(|(old, state)| old == input && state.fingerprint == fingerprint)
                 })
             };
-            let is_settled = *input != BuildInput::Failure
-                && (!input.touched_since(started)? || (fingerprint != Fingerprint::ABSENT && as_before()));
+            let is_settled =
+                !input.touched_since(started)? || (fingerprint != Fingerprint::ABSENT && as_before());
             Ok(State { fingerprint, is_settled })
         };
         let states = model.inputs.par_iter().map(state_of).collect::<Result<_>>()?;
@@ -79,15 +81,13 @@ impl CachedBuildModel {
 
     /// An input that is no longer what the build tool saw.
     pub(crate) fn stale_input<'a>(&'a self, hashes: &FileHashes) -> Result<Option<&'a BuildInput>> {
-        let stale = |(input, state): (&'a BuildInput, &State)| match state
-            .is_settled
-            .then(|| input.fingerprint(hashes))
-        {
-            Some(Ok(now)) if now == state.fingerprint => None,
-            Some(Err(error)) => Some(Err(error)),
-            _ => Some(Ok(input)),
+        let if_stale = |(input, state): (&'a BuildInput, &State)| -> Result<Option<&'a BuildInput>> {
+            let holds =
+                state.is_settled && !input.has_expired() && input.fingerprint(hashes)? == state.fingerprint;
+            Ok((!holds).then_some(input))
         };
-        self.model.inputs.par_iter().zip(&self.states).find_map_first(stale).transpose()
+        let checks = self.model.inputs.par_iter().zip(&self.states).map(if_stale);
+        checks.find_map_first(Result::transpose).transpose()
     }
 
     fn inputs(&self) -> impl Iterator<Item = (&BuildInput, &State)> {
@@ -99,9 +99,10 @@ impl CachedBuildModel {
 fn key(options: &BuildOptions, jdk: &Jdk) -> Fingerprint {
     let BuildOptions { root, work_dir, build_args, integration_tests, .. } = options;
     let mut key = Fingerprinter::default();
-    key.add_number(FORMAT)
-        .add(env!("CARGO_PKG_VERSION"))
-        .add(format!("{:?}", (root, work_dir, build_args, integration_tests, jdk)));
+    key.add_number(FORMAT).add(env!("CARGO_PKG_VERSION")).add(&jdk.full_version);
+    key.add(path_list([root, work_dir, &jdk.home]))
+        .add(build_args.join("\0"))
+        .add(integration_tests.join("\0"));
     Tool::of(options).identify(options, &mut key);
     key.finish()
 }

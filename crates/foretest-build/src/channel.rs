@@ -51,7 +51,9 @@ impl Channel {
     ) -> Result<Reply> {
         // A file, since a process that the build leaves behind would hold a pipe open.
         let log = self.dir().join("log");
-        let tool = tool.env("FORETEST_CHANNEL", self.dir()).stderr_to_stdout().stdout_path(&log);
+        // The second variable lets the observer tell a copy of the whole environment from a look-up.
+        let tool = tool.env("FORETEST_CHANNEL", self.dir()).env("FORETEST_UNREAD", "1");
+        let tool = tool.stderr_to_stdout().stdout_path(&log);
         let mut group = ProcessGroup::new()?;
         let handle = group.start(&tool.stdin_null().unchecked())?;
         while handle.wait_timeout(POLL * 3)?.is_none() {

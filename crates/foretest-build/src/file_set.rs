@@ -25,7 +25,7 @@ pub(crate) const DEFAULT_EXCLUDES: &[&str] = &[
 ];
 
 /// Some of the files under a folder.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct FileSet {
     pub(crate) dir: PathBuf,

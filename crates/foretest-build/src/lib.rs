@@ -16,14 +16,18 @@ mod file_set;
 mod gradle;
 mod inside;
 mod jacoco;
+mod javac;
 mod maven;
 mod model;
+mod observer;
+mod resources;
 mod root;
 mod rules;
 mod secrets;
 mod suite;
 mod test_classes;
 mod tool;
+mod watch_list;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -32,17 +36,21 @@ use foretest_core::{Cancel, Error, ErrorKind, Event, Fingerprint, Result, SuiteK
 
 use cached_model::CachedBuildModel;
 use compile::{Compiled, Compiler};
+use foretest_agent::Agent;
 use foretest_java::{Build, Jdk, Launch};
 use foretest_sys::create_private_dir;
 use foretest_sys::{FileHashes, read_cache, write_cache};
 pub use inside::{BuildTestListener, InsideRun, Traces};
 pub use maven::count_maven_suites;
 use model::BuildModel;
+use observer::Observer;
 pub use root::find_root;
 #[doc(hidden)]
 pub use rules::SuiteRules;
 use suite::Suite;
 use tool::Tool;
+#[doc(hidden)]
+pub use watch_list::WatchList;
 
 /// What a [`Builder`] builds, and where.
 #[derive(Clone, Debug, Default)]
@@ -107,6 +115,7 @@ pub struct Builder {
     /// The saved capture as this builder last saw it.
     saved: Fingerprint,
     compiler: Compiler,
+    observer: Option<Observer>,
     /// When the last build began.
     built_at: SystemTime,
 }
@@ -124,6 +133,7 @@ impl Builder {
             hashes,
             kept: CachedBuildModel::load(&options, &jdk),
             compiler: Compiler::new(&options),
+            observer: None,
             built_at: SystemTime::now(),
             jdk,
             options,
@@ -157,6 +167,10 @@ impl Builder {
         loop {
             if must_ask {
                 self.capture_again(reason.take(), cancel, emit)?;
+            }
+            if self.kept.iter().flat_map(|kept| &kept.model.units).any(model::Unit::is_observed) {
+                let observer = self.observer(cancel)?;
+                self.compiler.observe_with(observer);
             }
             let Some(CachedBuildModel { model, .. }) = &self.kept else { continue };
             let compiled = self.compiler.update(&model.units, &self.hashes, cancel, emit)?;
@@ -194,6 +208,22 @@ impl Builder {
         })
     }
 
+    /// Where a person could change what the last build depended on, besides its sources and resources.
+    #[doc(hidden)]
+    pub fn watch_list(&self) -> WatchList {
+        let Some(CachedBuildModel { model, .. }) = &self.kept else { return WatchList::default() };
+        let of_processors = compile::processor_inputs(&model.units);
+        WatchList::of(model.inputs.iter().chain(&of_processors), &self.options.root)
+    }
+
+    fn observer(&mut self, cancel: &Cancel) -> Result<Observer> {
+        let observer = match self.observer.take() {
+            Some(observer) => observer,
+            None => Observer::prepare(&self.jdk, &self.fetch(Agent::JARS, false, cancel)?)?,
+        };
+        Ok(self.observer.insert(observer).clone())
+    }
+
     fn tool(&self) -> Tool {
         Tool::of(&self.options)
     }
@@ -220,27 +250,38 @@ impl Builder {
         CachedBuildModel::forget(&self.options)?;
         self.compiler.stop();
         emit(Event::step(format!("Asking {} how it builds and tests{reason}", self.tool().name())));
+        // If the observer's jars cannot be fetched, the build most likely has a fault of its own to report.
+        let observer = self.observer(cancel);
         let started = SystemTime::now();
-        let mut model = self.tool().capture(&self.options, &self.jdk, cancel)?;
-        model.finish(&self.options, &self.hashes)?;
-        if !model.not_covered.is_empty() {
-            let names: Vec<_> = model
-                .not_covered
-                .iter()
-                .map(|suite| {
-                    format!("{} in {}", suite.execution, self.options.describe_module(&suite.module))
-                })
-                .collect();
-            model
-                .notices
-                .push(format!("Not covered: {}. See integration_tests in pipeline.toml.", names.join(", ")));
+        let mut model = self.tool().capture(&self.options, &self.jdk, observer.as_ref().ok(), cancel)?;
+        if model.failures.is_empty() {
+            observer?;
         }
-        model.notices.iter().for_each(|notice| emit(Event::notice(notice)));
+        model.finish(&self.options, &self.hashes)?;
+        model.notices.extend(self.not_covered_notice(&model));
+        for notice in &model.notices {
+            emit(Event::notice(notice));
+        }
         let kept = CachedBuildModel::new(model, started, previous.as_ref(), &self.hashes)?;
         kept.save(&self.options, &self.jdk)?;
         self.saved = self.hashes.hash(&CachedBuildModel::path(&self.options))?;
         self.kept = Some(kept);
         Ok(())
+    }
+
+    fn not_covered_notice(&self, model: &BuildModel) -> Option<String> {
+        let describe = |suite: &SuiteKey| {
+            format!("{} in {}", suite.execution, self.options.describe_module(&suite.module))
+        };
+        let names: Vec<String> = model.not_covered.iter().map(describe).collect();
+        (!names.is_empty())
+            .then(|| format!("Not covered: {}. See integration_tests in pipeline.toml.", names.join(", ")))
+    }
+
+    fn build_files(&self, model: &BuildModel) -> Vec<PathBuf> {
+        let WatchList { files, folders, .. } = WatchList::of(model.inputs.iter(), &self.options.root);
+        let is_edited = |path: &PathBuf| !path.starts_with(&self.options.work_dir) && path.exists();
+        files.into_iter().chain(folders).filter(is_edited).collect()
     }
 
     fn describe(&self, model: &BuildModel, compiled: Compiled, cancel: &Cancel) -> Result<Build> {
@@ -251,7 +292,7 @@ impl Builder {
         let classes = test_classes::of_suites(&suites, &self.options, &self.jdk, &self.hashes, cancel)?;
         let mut build = Build {
             modules: model.modules.clone(),
-            build_files: model.build_files(&self.options),
+            build_files: self.build_files(model),
             not_covered: model.not_covered.clone(),
             ..Build::default()
         };

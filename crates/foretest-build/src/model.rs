@@ -1,19 +1,27 @@
 //! The build tool's answer, in a form that is the same for Maven and Gradle.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use foretest_core::{Error, Fingerprint, Fingerprinter, Result, SuiteKey};
+use foretest_java::Module;
+use foretest_sys::FileHashes;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use crate::BuildOptions;
 use crate::build_input::BuildInput;
-use crate::compile::mirror;
 use crate::file_set::{FileSet, join};
+use crate::javac::{self, Javac, PROCESSOR_SERVICE, paths_in};
+use crate::observer::Places;
+use crate::resources::{self, Resources};
 use crate::suite::Suite;
-use crate::{BuildOptions, remove, text};
-use foretest_java::{Jdk, Module};
-use foretest_sys::FileHashes;
+
+/// They give the build tool's JVM more arguments, and so its plugins more properties.
+const JVM_OPTION_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
+
+/// The place of each unit in the model, by its class folder.
+pub(crate) type UnitsByOutput = FxHashMap<PathBuf, usize>;
 
 /// All that is needed to compile a project and launch its tests without its build tool.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -29,6 +37,9 @@ pub(crate) struct BuildModel {
     pub(crate) settings: Vec<PathBuf>,
     /// Folders that differ between machines, besides the project's own.
     pub(crate) local_folders: Vec<PathBuf>,
+    /// The arguments of the build tool's own JVM, in which it runs annotation processors.
+    #[serde(skip)]
+    pub(crate) tool_jvm_args: Vec<String>,
     pub(crate) notices: Vec<String>,
     /// The modules that the build tool could not get through.
     pub(crate) failures: Vec<Error>,
@@ -44,8 +55,8 @@ pub(crate) struct Unit {
     pub(crate) javac: Option<Javac>,
     /// Copied straight from the sources.
     pub(crate) resources: Vec<Resources>,
-    /// Folders of files that the build tool made. They beat resources of the same name.
-    pub(crate) staged: Vec<PathBuf>,
+    /// The folder of the files that the build tool made. They beat resources of the same name.
+    pub(crate) staged: PathBuf,
     /// Where the build itself puts the classes, and the resources.
     pub(crate) build_folders: Option<[PathBuf; 2]>,
     /// The class path, if the build tool compiles it.
@@ -55,187 +66,108 @@ pub(crate) struct Unit {
     pub(crate) upstream: Vec<usize>,
 }
 
-/// A run of javac.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Javac {
-    /// The `java` program of its JDK.
-    pub(crate) java: PathBuf,
-    pub(crate) jvm_args: Vec<String>,
-    /// Without output folders and source files.
-    pub(crate) options: Vec<String>,
-    pub(crate) sources: Vec<FileSet>,
-    /// Whether javac compiles a source that the patterns leave out, if another one needs it.
-    pub(crate) uses_source_path: bool,
-    /// The JDK, the options and the content of the jars that they name.
-    pub(crate) fingerprint: Fingerprint,
-}
-
-/// Files that the build copies to a class folder.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Resources {
-    pub(crate) files: FileSet,
-    /// Where they go in the class folder: empty, or ending in `/`.
-    pub(crate) prefix: String,
-}
-
 impl BuildModel {
+    /// The folders whose files the model follows without being told by the observer.
+    pub(crate) fn places(&self, options: &BuildOptions) -> Result<Places> {
+        let mut places = Places::of(options)?;
+        for module in &self.modules {
+            places.ignored.push(module.build_dir.clone());
+            places.sources.extend(module.source_roots.iter().chain(&module.resource_roots).cloned());
+        }
+        Ok(places)
+    }
+
     /// Works out what follows from the tool's answer, whichever tool it was.
     pub(crate) fn finish(&mut self, options: &BuildOptions, hashes: &FileHashes) -> Result<()> {
-        let outputs: FxHashMap<_, _> =
+        let outputs: UnitsByOutput =
             self.units.iter().enumerate().map(|(i, unit)| (unit.output.clone(), i)).collect();
+        self.prepare_for_processors();
         for (index, unit) in self.units.iter_mut().enumerate() {
-            self.inputs.extend(unit.drop_plain_copies(hashes)?.into_iter().map(BuildInput::File));
-            self.inputs
-                .extend(unit.staged.iter().filter(|dir| dir.is_dir()).cloned().map(BuildInput::Presence));
-            unit.upstream.extend(
-                unit.compiled_against
-                    .iter()
-                    .filter_map(|path| outputs.get(path))
-                    .filter(|&&upstream| upstream < index),
-            );
-            let Some(javac) = &mut unit.javac else { continue };
-            let mut fingerprint = Fingerprinter::default();
-            fingerprint.add(text(&javac.java)).add(Jdk::of(&javac.java)?.full_version);
-            fingerprint.add(javac.options.join("\0")).add(javac.jvm_args.join("\0"));
-            let path_options = javac.options.windows(2).filter(|pair| pair[0].ends_with("path"));
-            let searched: FxHashSet<_> =
-                path_options.flat_map(|pair| std::env::split_paths(&pair[1])).collect();
-            for path in paths_in(&javac.options) {
-                if let Some(&upstream) = outputs.get(&path) {
-                    unit.upstream
-                        .extend((upstream < index && !unit.upstream.contains(&upstream)).then_some(upstream));
-                } else if path.is_file() || (searched.contains(&path) && !path.starts_with(&options.work_dir))
-                {
-                    let input = BuildInput::Generated(path);
-                    fingerprint.add_number(input.fingerprint(hashes)?.0);
-                    self.inputs.push(input);
-                }
+            self.inputs.extend(resources::take_over(unit, hashes)?);
+            if unit.staged.is_dir() {
+                self.inputs.push(BuildInput::Presence(unit.staged.clone()));
             }
-            javac.fingerprint = fingerprint.finish();
-            self.inputs.push(BuildInput::Generated(release_file(&javac.java)));
+            unit.find_upstream(index, &outputs);
+            if let Some(javac) = &mut unit.javac {
+                self.inputs.extend(javac.finish(&outputs, options, hashes)?);
+            }
         }
-        let read_by_tool =
-            self.units.iter().filter(|unit| unit.javac.is_none()).flat_map(|unit| &unit.upstream);
-        let sources = read_by_tool
-            .filter_map(|&index| self.units[index].javac.as_ref())
-            .flat_map(|javac| &javac.sources);
-        let is_edited =
-            |set: &&FileSet| !self.modules.iter().any(|module| set.dir.starts_with(&module.build_dir));
-        self.inputs.extend(sources.filter(is_edited).cloned().map(BuildInput::Untouched));
-        let mut logic = Fingerprinter::default();
-        for input in self.inputs.iter().filter(|input| input.is_build_logic(&options.root)) {
-            logic.add_number(input.fingerprint(hashes)?.0);
-        }
+        self.add_sources_seen_by_tool();
+        let build_logic = self.build_logic(options, hashes)?;
         for suite in &mut self.suites {
-            suite.build_logic = logic.finish();
+            suite.build_logic = build_logic;
             suite.finish(&self.units, &outputs, &self.local_folders, options, hashes)?;
-            let launch = &suite.launch;
-            let settings = launch
-                .jvm_args
-                .iter()
-                .chain(launch.system_properties.values())
-                .chain(launch.environment.values());
-            let own = text(&options.output_dir());
-            for setting in settings.filter(|setting| !setting.contains(&own)) {
-                suite
-                    .scanned
-                    .iter()
-                    .take(1)
-                    .try_for_each(|tests| mirror::look_for_mention(setting.as_bytes(), &tests.dir))?;
-            }
-            self.inputs.extend(launch.jars.iter().map(|jar| BuildInput::Generated(jar.path.clone())));
-            self.inputs.push(BuildInput::Generated(release_file(&launch.java)));
-            // Such as an agent that the build copied to its own folder, and that a clean removes.
-            self.inputs.extend(
-                paths_in(&launch.jvm_args)
-                    .filter(|path| is_jar(path) && path.is_file())
-                    .map(BuildInput::Generated),
-            );
+            suite.look_for_build_folders(options)?;
+            self.inputs.extend(suite.inputs());
         }
+        self.inputs.extend(JVM_OPTION_VARIABLES.map(|name| BuildInput::Environment(name.into())));
         let mut seen = FxHashSet::default();
         self.inputs.retain(|input| seen.insert(input.clone()));
         Ok(())
     }
 
-    /// The files and folders whose change means asking again, leaving out those that tools make.
-    pub(crate) fn build_files(&self, options: &BuildOptions) -> Vec<PathBuf> {
-        let edited = self.inputs.iter().filter_map(BuildInput::edited_path);
-        edited
-            .filter(|path| !path.starts_with(&options.work_dir) && path.exists())
-            .map(Path::to_owned)
-            .collect()
+    /// If one unit has processors, all get a compiler that is fit for them, so that one JVM still serves all.
+    fn prepare_for_processors(&mut self) {
+        let resources = self.units.iter().filter(|unit| !unit.is_test).flat_map(|unit| &unit.resources);
+        let own_processors: Vec<PathBuf> =
+            resources.map(|set| join(&set.files.dir, PROCESSOR_SERVICE)).collect();
+        let has_processors = own_processors.iter().any(|file| file.is_file())
+            || javac::any_runs_processors(self.units.iter().filter_map(|unit| unit.javac.as_ref()));
+        if !has_processors {
+            self.inputs.extend(own_processors.into_iter().map(BuildInput::Presence));
+            return;
+        }
+        for javac in self.units.iter_mut().filter_map(|unit| unit.javac.as_mut()) {
+            javac.expect_processors(&self.tool_jvm_args);
+        }
+    }
+
+    fn add_sources_seen_by_tool(&mut self) {
+        let upstream = self.units.iter().filter(|unit| unit.javac.is_none()).flat_map(|unit| &unit.upstream);
+        let sources =
+            upstream.filter_map(|&index| self.units[index].javac.as_ref()).flat_map(|javac| &javac.sources);
+        let is_edited =
+            |set: &&FileSet| !self.modules.iter().any(|module| set.dir.starts_with(&module.build_dir));
+        self.inputs.extend(sources.filter(is_edited).cloned().map(BuildInput::Untouched));
+    }
+
+    /// The same wherever the project lies, and in whatever order its files were read.
+    fn build_logic(&self, options: &BuildOptions, hashes: &FileHashes) -> Result<Fingerprint> {
+        let logic = self.inputs.iter().filter(|input| input.is_build_logic(&options.root));
+        let contents: BTreeSet<u64> =
+            logic.map(|input| Ok(input.fingerprint(hashes)?.0)).collect::<Result<_>>()?;
+        let mut all = Fingerprinter::default();
+        for content in contents {
+            all.add_number(content);
+        }
+        Ok(all.finish())
     }
 }
 
 impl Unit {
+    pub(crate) fn is_observed(&self) -> bool {
+        self.javac.as_ref().is_some_and(|javac| javac.is_observed)
+    }
+
     /// Each resource's name in the class folder, and its source.
     pub(crate) fn resource_sources(&self) -> Result<BTreeMap<String, PathBuf>> {
         let mut sources = BTreeMap::new();
-        for Resources { files, prefix } in &self.resources {
-            sources.extend(
-                files.names()?.into_iter().map(|name| (format!("{prefix}{name}"), join(&files.dir, &name))),
-            );
+        for set in &self.resources {
+            sources.extend(set.sources()?);
         }
         Ok(sources)
     }
 
-    /// Leaves in the staged folders only what foretest cannot make itself.
-    /// Returns the resources that the build changed on the way.
-    fn drop_plain_copies(&self, hashes: &FileHashes) -> Result<Vec<PathBuf>> {
-        let mut changed = Vec::new();
-        for (name, source) in self.resource_sources()? {
-            for copy in self.staged.iter().map(|dir| join(dir, &name)).filter(|copy| copy.is_file()) {
-                if hashes.hash(&copy)? == hashes.hash(&source)? {
-                    remove(&copy)?;
-                } else {
-                    changed.push(source.clone());
-                }
+    /// `index` is its own place among the units.
+    fn find_upstream(&mut self, index: usize, outputs: &UnitsByOutput) {
+        let mut seen = self.compiled_against.clone();
+        if let Some(javac) = &self.javac {
+            seen.extend(paths_in(&javac.options));
+        }
+        for &upstream in seen.iter().filter_map(|path| outputs.get(path)) {
+            if upstream < index && !self.upstream.contains(&upstream) {
+                self.upstream.push(upstream);
             }
         }
-        Ok(changed)
-    }
-}
-
-/// The absolute paths in options such as `-cp a:b`, `--patch-module m=a:b` and `-javaagent:a=x`.
-fn paths_in(options: &[String]) -> impl Iterator<Item = PathBuf> {
-    let values = options.iter().map(|option| option.strip_prefix("-javaagent:").unwrap_or(option));
-    let lists = values.flat_map(|value| {
-        std::iter::once(value).chain(value.split_once('=').into_iter().flat_map(<[&str; 2]>::from))
-    });
-    lists.flat_map(std::env::split_paths).filter(|path| path.is_absolute())
-}
-
-fn is_jar(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "jar")
-}
-
-/// It changes when a JDK is upgraded in place.
-fn release_file(java: &Path) -> PathBuf {
-    java.ancestors().nth(2).unwrap_or(java).join("release")
-}
-
-impl Javac {
-    /// The folders in which javac may find more sources than it was given.
-    pub(crate) fn narrowed_sources(&self) -> impl Iterator<Item = &FileSet> {
-        let is_narrowed = |set: &FileSet| {
-            !set.excludes.is_empty() || set.includes.iter().any(|pattern| pattern != "**/*.java")
-        };
-        self.sources.iter().filter(move |set| self.uses_source_path && is_narrowed(set))
-    }
-
-    /// From a build's whole command line. foretest supplies the output folders and the source path.
-    pub(crate) fn new(jdk: &Jdk, args: Vec<String>, sources: Vec<FileSet>) -> Self {
-        let mut javac = Self { java: jdk.tool("java"), sources, uses_source_path: true, ..Self::default() };
-        let mut args = args.into_iter();
-        while let Some(arg) = args.next() {
-            if ["-d", "-s", "-h", "-sourcepath", "--source-path"].contains(&arg.as_str()) {
-                args.next();
-            } else if let Some(jvm_arg) = arg.strip_prefix("-J") {
-                javac.jvm_args.push(jvm_arg.into());
-            } else if !arg.is_empty() || javac.options.last().is_some_and(|last| last.ends_with("path")) {
-                javac.options.push(arg);
-            }
-        }
-        javac
     }
 }

@@ -11,9 +11,12 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::build_input::BuildInput;
 use crate::class_filter::ClassFilter;
+use crate::compile::mirror;
 use crate::file_set::FileSet;
-use crate::model::Unit;
+use crate::javac::{paths_in, release_file};
+use crate::model::{Unit, UnitsByOutput};
 use crate::rules::SuiteRules;
 use crate::test_classes::TestClasses;
 use crate::{BuildOptions, jacoco, text};
@@ -49,7 +52,7 @@ impl Suite {
     pub(crate) fn finish(
         &mut self,
         units: &[Unit],
-        outputs: &FxHashMap<PathBuf, usize>,
+        outputs: &UnitsByOutput,
         local_folders: &[PathBuf],
         options: &BuildOptions,
         hashes: &FileHashes,
@@ -72,6 +75,31 @@ impl Suite {
         launch.fingerprint = portable_fingerprint(launch, local_folders, options)?;
 
         Ok(())
+    }
+
+    /// Notes whether a setting names one of the build's own class folders.
+    pub(crate) fn look_for_build_folders(&self, options: &BuildOptions) -> Result<()> {
+        let (launch, own) = (&self.launch, text(&options.output_dir()));
+        let Some(tests) = self.scanned.first() else { return Ok(()) };
+        let settings = launch
+            .jvm_args
+            .iter()
+            .chain(launch.system_properties.values())
+            .chain(launch.environment.values());
+        for setting in settings.filter(|setting| !setting.contains(&own)) {
+            mirror::look_for_mention(setting.as_bytes(), &tests.dir)?;
+        }
+        Ok(())
+    }
+
+    /// Its JDK and its jars.
+    pub(crate) fn inputs(&self) -> Vec<BuildInput> {
+        let mut files: Vec<PathBuf> = self.launch.jars.iter().map(|jar| jar.path.clone()).collect();
+        files.push(release_file(&self.launch.java));
+        // Such as an agent that the build copied to its own folder, and that a clean removes.
+        let is_jar = |path: &PathBuf| path.extension().is_some_and(|end| end == "jar") && path.is_file();
+        files.extend(paths_in(&self.launch.jvm_args).filter(is_jar));
+        files.into_iter().map(BuildInput::Generated).collect()
     }
 
     pub(crate) fn launch(&self, options: &BuildOptions) -> Launch {

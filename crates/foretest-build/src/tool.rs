@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::channel::Channel;
 use crate::inside::{Case, TestRun};
 use crate::model::BuildModel;
+use crate::observer::Observer;
 use crate::{BuildOptions, gradle, maven, remove};
 use foretest_java::Jdk;
 
@@ -38,12 +39,18 @@ impl Tool {
         }
     }
 
-    pub(crate) fn capture(self, options: &BuildOptions, jdk: &Jdk, cancel: &Cancel) -> Result<BuildModel> {
+    pub(crate) fn capture(
+        self,
+        options: &BuildOptions,
+        jdk: &Jdk,
+        observer: Option<&Observer>,
+        cancel: &Cancel,
+    ) -> Result<BuildModel> {
         Channel::sweep(options)?;
         remove(&options.staging_dir())?;
         match self {
-            Self::Maven => maven::capture(options, jdk, cancel),
-            Self::Gradle => gradle::capture(options, cancel),
+            Self::Maven => maven::capture(options, jdk, observer, cancel),
+            Self::Gradle => gradle::capture(options, observer, cancel),
         }
     }
 

@@ -22,10 +22,9 @@ pub(super) struct Copies(BTreeMap<String, (PathBuf, Fingerprint)>);
 impl Copies {
     pub(super) fn of(unit: &Unit, hashes: &FileHashes) -> Result<Self> {
         let mut sources = unit.resource_sources()?;
-        for dir in &unit.staged {
-            sources.extend(
-                FileSet::all_of(dir).names()?.into_iter().map(|name| (name.clone(), join(dir, &name))),
-            );
+        for name in FileSet::all_of(&unit.staged).names()? {
+            let staged = join(&unit.staged, &name);
+            sources.insert(name, staged);
         }
         let hashed = sources.into_par_iter().map(|(name, path)| {
             let fingerprint = hashes.hash(&path)?;

@@ -3,6 +3,7 @@
 mod api;
 mod copies;
 pub(crate) mod mirror;
+mod processor_inputs;
 mod remote;
 mod rounds;
 mod scan;
@@ -18,8 +19,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::BuildOptions;
+use crate::build_input::BuildInput;
 use crate::model::Unit;
+use crate::observer::Observer;
 use foretest_sys::FileHashes;
+use processor_inputs::ProcessorInputs;
 use scan::FolderScan;
 use services::Services;
 use unit::{Update, Updated};
@@ -40,9 +44,20 @@ pub(crate) struct Compiled {
     pub(crate) bases: Vec<(PathBuf, u64)>,
 }
 
+/// What annotation processors have used for these units.
+pub(crate) fn processor_inputs(units: &[Unit]) -> Vec<BuildInput> {
+    let observed = units.iter().filter(|unit| unit.is_observed());
+    observed.flat_map(|unit| ProcessorInputs::load(&unit.output).into_inputs()).collect()
+}
+
 impl Compiler {
     pub(crate) fn new(options: &BuildOptions) -> Self {
         Self { options: options.clone(), services: Services::new(options) }
+    }
+
+    /// Gives it the observer, which compiles with processors need.
+    pub(crate) fn observe_with(&mut self, observer: Observer) {
+        self.services.observer = Some(observer);
     }
 
     pub(crate) fn keep_warm(&mut self) {
@@ -97,7 +112,9 @@ impl Compiler {
                 }
                 other => other?,
             };
-            compiled.broken.extend(result.is_none().then(|| unit.output.clone()));
+            if result.is_none() {
+                compiled.broken.insert(unit.output.clone());
+            }
             updated.push(result);
         }
         let naming = units.iter().filter(|unit| mirror::is_wanted_by(unit));

@@ -10,11 +10,12 @@ use rayon::prelude::*;
 
 use super::api::{self, Api, Exposed, Name};
 use super::mirror;
+use super::processor_inputs::ProcessorInputs;
 use super::service::Answer;
 use super::state::{Products, State, remove_output};
 use super::unit::{Inputs, Update};
 use crate::file_set::join;
-use crate::model::Javac;
+use crate::javac::Javac;
 use crate::{path_list, remove, text};
 use foretest_sys::{read_cache, relative_name, write_cache};
 
@@ -131,7 +132,11 @@ impl Update<'_> {
         let modified = |path: &Path| path.metadata().and_then(|found| found.modified()).ok();
         let times: Vec<Option<SystemTime>> = paths.iter().map(|path| modified(path)).collect();
         let options = command_line(inputs.javac, output, output, &generated_sources);
-        let answer = self.services.compile(inputs.javac, &options, paths, self.cancel)?;
+        let started = SystemTime::now();
+        let mut answer = self.services.compile(inputs.javac, &options, paths, self.cancel)?;
+        if let Some(accesses) = answer.accesses.take() {
+            ProcessorInputs::load(output).add(accesses, inputs.javac, started, self.options, self.hashes)?;
+        }
         if let Some(messages) = &answer.failure {
             let messages = self.options.shorten(messages);
             return Err(Error::build(format!("compile error in {code}:\n{}", messages.trim_end())));
@@ -200,7 +205,9 @@ impl Update<'_> {
         let api = self.api(state);
         let compiled =
             state.sources.iter_mut().filter(|(path, _)| paths.contains(*path)).map(|(_, products)| products);
-        compiled.for_each(|products| products.seen = api.seen_through(&products.mentions));
+        for products in compiled {
+            products.seen = api.seen_through(&products.mentions);
+        }
         if std::mem::take(&mut state.generated.is_fresh) {
             state.generated.seen = api.seen_through(&state.generated.mentions);
         }

@@ -7,10 +7,11 @@ use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
-use foretest_core::{Cancel, Error, Fingerprint, Result};
+use foretest_core::{Cancel, Error, Fingerprint, Fingerprinter, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::model::Javac;
+use crate::javac::Javac;
+use crate::observer::{Accesses, Observer, Start};
 use crate::{BuildOptions, remove, text};
 use foretest_java::Jdk;
 use foretest_java::{JavaPart, java_files};
@@ -23,6 +24,7 @@ const SERVICE: JavaPart = JavaPart {
         "compiler",
         [
             "foretest/compiler/Compilations.java",
+            "foretest/compiler/Observation.java",
             "foretest/compiler/Processors.java",
             "foretest/compiler/Service.java"
         ]
@@ -44,6 +46,8 @@ pub(super) struct Answer {
     pub(super) origins: Vec<String>,
     /// Whether a remote compiler did nothing, because there are processors.
     pub(super) is_declined: bool,
+    /// What the compile used, if it was observed and processors or plugins took part.
+    pub(super) accesses: Option<Accesses>,
 }
 
 impl Answer {
@@ -54,7 +58,8 @@ impl Answer {
                 "output" => answer.outputs.push((value.into(), words.next().unwrap_or_default().into())),
                 "origin" => answer.origins.push(value),
                 "declined" => answer.is_declined = true,
-                _ => answer.failure = Some(value),
+                "failed" => answer.failure = Some(value),
+                kind => answer.accesses.get_or_insert_default().add(kind, value),
             }
         }
         answer
@@ -77,13 +82,21 @@ pub(super) struct Service {
 impl Service {
     /// JVMs of one kind compile alike, whichever process started them.
     pub(super) fn kind_for(javac: &Javac) -> Result<Fingerprint> {
-        let variables = READ_BY_THE_JVM.map(std::env::var_os);
-        Ok(Fingerprint::of(format!("{:?}", (SERVICE, &javac.java, jvm_args(javac)?, variables))))
+        let mut kind = Fingerprinter::default();
+        for (_, source) in SERVICE.files {
+            kind.add(source);
+        }
+        for variable in READ_BY_THE_JVM {
+            kind.add(std::env::var_os(variable).unwrap_or_default().as_encoded_bytes());
+        }
+        kind.add(text(&javac.java)).add(jvm_args(javac)?.join("\0")).add_number(javac.is_observed.into());
+        Ok(kind.finish())
     }
 
     pub(super) fn start(
         javac: &Javac,
         kind: Fingerprint,
+        observer: Option<&Observer>,
         build: &BuildOptions,
         stays_warm: bool,
     ) -> Result<Self> {
@@ -99,9 +112,13 @@ impl Service {
             "-Xss4m",
             "-Xshare:auto",
         ]);
-        let archive = jar.with_file_name(format!("{}.jsa", Fingerprint::of(format!("{jdk:?}"))));
+        let installation = Fingerprinter::default().add(text(&jdk.home)).add(&jdk.full_version).finish();
+        let archive = jar.with_file_name(format!("{installation}.jsa"));
         let mut new_archive = None;
-        if archive.is_file() {
+        if let Some(observer) = observer {
+            // An archive does not fit a JVM with another boot class path.
+            command.args(observer.jvm_args(Start::WithTheJvm));
+        } else if archive.is_file() {
             command.arg(format!("-XX:SharedArchiveFile={}", text(&archive)));
         } else if jdk.version >= 17 && args.is_empty() && !stays_warm && has_base_archive(&jdk) {
             let partial = archive.with_extension(format!("{}.part", std::process::id()));

@@ -10,7 +10,9 @@ use foretest_core::{Cancel, Fingerprint, Result};
 use super::remote;
 use super::rounds::command_line;
 use super::service::{Answer, Service};
-use crate::model::{Javac, Unit};
+use crate::javac::Javac;
+use crate::model::Unit;
+use crate::observer::Observer;
 use crate::{BuildOptions, text};
 use foretest_sys::Listener;
 
@@ -29,11 +31,18 @@ pub(super) struct Services {
     idle: Idle,
     stay_warm: bool,
     server: Option<Listener>,
+    pub(super) observer: Option<Observer>,
 }
 
 impl Services {
     pub(super) fn new(options: &BuildOptions) -> Self {
-        Self { options: options.clone(), idle: Idle::default(), stay_warm: false, server: None }
+        Self {
+            options: options.clone(),
+            idle: Idle::default(),
+            stay_warm: false,
+            server: None,
+            observer: None,
+        }
     }
 
     /// Lets the JVMs outlive a build, and other runs of the project use them.
@@ -70,7 +79,9 @@ impl Services {
         if self.stay_warm {
             self.warm_up(compiled);
         } else {
-            self.idle().drain(..).for_each(|service| service.finish(cancel));
+            for service in self.idle().drain(..) {
+                service.finish(cancel);
+            }
         }
     }
 
@@ -96,7 +107,9 @@ impl Services {
         let service = Service::kind_for(javac).and_then(|kind| self.take(javac, kind, &mut idle));
         if let (Ok(()), Ok(mut service)) = (fs_err::create_dir_all(&scratch), service) {
             let options = command_line(javac, &unit.output, &scratch, &scratch);
-            sources.into_iter().for_each(|source| service.send(&options, &BTreeSet::from([source])));
+            for source in sources {
+                service.send(&options, &BTreeSet::from([source]));
+            }
             idle.push(service);
         }
     }
@@ -105,7 +118,10 @@ impl Services {
         idle.retain_mut(Service::is_running);
         match idle.iter().position(|service| service.kind == kind) {
             Some(index) => Ok(idle.swap_remove(index)),
-            None => Service::start(javac, kind, &self.options, self.stay_warm),
+            None => {
+                let observer = self.observer.as_ref().filter(|_| javac.is_observed);
+                Service::start(javac, kind, observer, &self.options, self.stay_warm)
+            }
         }
     }
 

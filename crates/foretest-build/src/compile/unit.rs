@@ -9,15 +9,15 @@ use foretest_core::{Cancel, Event, Fingerprint, Fingerprinter, Result};
 
 use super::api::{self, Exposed};
 use super::copies::Copies;
+use super::processor_inputs::ProcessorInputs;
 use super::scan::{FolderScan, sources_in};
 use super::services::Services;
 use super::state::{Stamp, class_listing};
 use crate::file_set::FileSet;
-use crate::model::{Javac, Unit};
+use crate::javac::{Javac, PROCESSOR_SERVICE};
+use crate::model::Unit;
 use crate::{BuildOptions, remove, text};
 use foretest_sys::{FileHashes, read_cache, write_cache};
-
-const PROCESSOR_SERVICE: &str = "META-INF/services/javax.annotation.processing.Processor";
 
 /// What the folders downstream need to know about one that is up to date.
 pub(super) struct Updated {
@@ -66,6 +66,9 @@ impl Update<'_> {
         let javac = self.unit.javac.as_ref().unwrap_or(&no_javac);
         let inputs = Inputs { javac, sources, copies: &copies };
         let setup = self.setup(&inputs)?;
+        if javac.is_observed {
+            self.start_over_if_processor_inputs_changed()?;
+        }
 
         let mut content = Fingerprinter::default();
         content.add_number(setup.0);
@@ -111,6 +114,19 @@ impl Update<'_> {
         Ok(Updated { output: output.clone(), api: stamp.api, content, opaque, exposed: OnceCell::new() })
     }
 
+    fn start_over_if_processor_inputs_changed(&mut self) -> Result<()> {
+        let output = &self.unit.output;
+        let inputs = ProcessorInputs::load(output);
+        if inputs.have_changed(self.hashes)? {
+            // A warm processor may remember the old content.
+            self.services.stop();
+            remove(&output.with_extension("stamp"))?;
+            remove(&output.with_extension("state"))?;
+            inputs.forget()?;
+        }
+        Ok(())
+    }
+
     /// A change to any of this recompiles the whole folder.
     fn setup(&self, inputs: &Inputs) -> Result<Fingerprint> {
         let javac = inputs.javac;
@@ -143,9 +159,9 @@ impl Update<'_> {
         // javac still compiles a source that the build leaves out, if another one needs it.
         for set in javac.narrowed_sources() {
             let all = sources_in(&[FileSet::all_of(&set.dir)], self.hashes)?;
-            all.iter().filter(|(path, _)| !inputs.sources.contains_key(*path)).for_each(|(_, content)| {
+            for (_, content) in all.iter().filter(|(path, _)| !inputs.sources.contains_key(*path)) {
                 setup.add_number(content.0);
-            });
+            }
         }
         Ok(setup.finish())
     }

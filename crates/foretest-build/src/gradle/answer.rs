@@ -1,42 +1,34 @@
 //! The messages that the init scripts write.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use crate::file_set::FileSet;
+use crate::observer::Step;
 use foretest_java::Framework;
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Message {
     Hello {},
-    /// `included` are the builds whose tests are not covered.
-    Build {
-        dir: PathBuf,
-        user_home: PathBuf,
-        included: Vec<PathBuf>,
+    Build(Build),
+    Step(Step),
+    /// When Gradle would look for a newer version again.
+    Expiry {
+        at: u64,
     },
     Project(Project),
     SourceSet(SourceSet),
     Javac(JavacMessage),
-    /// A task that foretest does not know, and so lets run.
-    UnknownTask {
-        dir: PathBuf,
-        reads: Vec<PathBuf>,
-        writes: Vec<PathBuf>,
-    },
+    UnknownTask(UnknownTask),
     /// A compile task was passed or ran. These come upstream first.
     Finished {
         id: String,
         class_path: Vec<PathBuf>,
     },
-    Failed {
-        dir: PathBuf,
-        task: String,
-        message: String,
-    },
+    Failed(FailedTask),
     Suite(Box<TestTask>),
     Fetched {
         file: PathBuf,
@@ -51,6 +43,81 @@ pub(super) enum Message {
         seconds: f64,
         trace: String,
     },
+}
+
+/// The messages of a capture, sorted by their kind.
+#[derive(Default)]
+pub(super) struct Answer {
+    pub(super) builds: Vec<Build>,
+    pub(super) projects: Vec<Project>,
+    pub(super) sets: Vec<SourceSet>,
+    /// By the id of their source set.
+    pub(super) javacs: BTreeMap<String, JavacMessage>,
+    /// Each source set's id and class path, upstream ones first.
+    pub(super) finished: Vec<(String, Vec<PathBuf>)>,
+    pub(super) test_tasks: Vec<TestTask>,
+    pub(super) unknown_tasks: Vec<UnknownTask>,
+    pub(super) failed_tasks: Vec<FailedTask>,
+    pub(super) steps: Vec<Step>,
+    pub(super) expiry: Option<u64>,
+}
+
+impl Answer {
+    pub(super) fn of(messages: Vec<Message>) -> Self {
+        let mut answer = Self::default();
+        for message in messages {
+            match message {
+                Message::Build(build) => answer.builds.push(build),
+                Message::Project(project) => answer.projects.push(project),
+                Message::SourceSet(set) => answer.sets.push(set),
+                Message::Javac(javac) => {
+                    answer.javacs.insert(javac.id.clone(), javac);
+                }
+                Message::Finished { id, class_path } => answer.finished.push((id, class_path)),
+                Message::Suite(task) => answer.test_tasks.push(*task),
+                Message::UnknownTask(task) => answer.unknown_tasks.push(task),
+                Message::Failed(task) => answer.failed_tasks.push(task),
+                Message::Step(step) => answer.steps.push(step),
+                Message::Expiry { at } => {
+                    answer.expiry = Some(answer.expiry.map_or(at, |other| other.min(at)))
+                }
+                _ => {}
+            }
+        }
+        answer
+    }
+
+    /// Whether a path lies in the output folder of a project.
+    pub(super) fn is_generated(&self, path: &Path) -> bool {
+        self.projects.iter().any(|project| path.starts_with(&project.build_dir))
+    }
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct Build {
+    pub(super) dir: PathBuf,
+    pub(super) user_home: PathBuf,
+    pub(super) gradle_home: PathBuf,
+    pub(super) java_home: PathBuf,
+    /// The arguments of Gradle's own JVM.
+    pub(super) jvm_args: Vec<String>,
+    /// The included builds whose tests are not covered.
+    pub(super) included: Vec<PathBuf>,
+}
+
+/// A task that foretest does not know, and so lets run, with the files that it declares.
+#[derive(Debug, Deserialize)]
+pub(super) struct UnknownTask {
+    pub(super) dir: PathBuf,
+    pub(super) reads: Vec<PathBuf>,
+    pub(super) writes: Vec<PathBuf>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct FailedTask {
+    pub(super) dir: PathBuf,
+    pub(super) task: String,
+    pub(super) message: String,
 }
 
 #[derive(Debug, Deserialize)]
@@ -75,8 +142,6 @@ pub(super) struct SourceSet {
     pub(super) java: Vec<FileSet>,
     pub(super) resources: Vec<FileSet>,
     pub(super) resources_are_plain: bool,
-    /// Resources from outside the source set's folders.
-    pub(super) resource_files: Vec<PathBuf>,
     pub(super) class_dirs: Vec<PathBuf>,
     /// Its processed resources, and any other output.
     pub(super) other_dirs: Vec<PathBuf>,

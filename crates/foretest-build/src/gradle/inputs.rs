@@ -3,19 +3,58 @@
 use std::path::{Path, PathBuf};
 
 use foretest_core::Result;
-use regex::bytes::Regex;
 
-use super::answer::{Project, SourceSet};
+use super::answer::{Answer, SourceSet, UnknownTask};
 use crate::BuildOptions;
-use crate::build_input::{BuildInput, edited_files, named_variables};
+use crate::build_input::{BuildInput, edited_files};
 use crate::file_set::FileSet;
 use crate::model::BuildModel;
+use crate::observer::Observation;
 
-const SCRIPTS: [&str; 2] = ["*.gradle", "*.gradle.kts"];
-const SETTINGS: [&str; 3] = ["gradle.properties", "*.lockfile", "*.versions.toml"];
+/// Gradle reads some of these before any script runs, and so before the observer starts.
+const BUILD_FILES: [&str; 5] =
+    ["*.gradle", "*.gradle.kts", "gradle.properties", "*.lockfile", "*.versions.toml"];
+const START_SCRIPT_VARIABLES: [&str; 3] = ["GRADLE_OPTS", "GRADLE_USER_HOME", "JAVA_OPTS"];
+/// What tools write in a build that makes plugins.
+const OUTPUTS: [&str; 8] = [
+    "build/**",
+    "*/build/**",
+    "**/.gradle/**",
+    "**/.kotlin/**",
+    "**/.idea/**",
+    "**/.foretest/**",
+    "bin/**",
+    "out/**",
+];
 
-/// The user's settings, and the builds that this one includes.
-pub(super) fn watch_build(root: &Path, user_home: &Path, included: &[PathBuf], model: &mut BuildModel) {
+pub(super) fn add_all(answer: &Answer, options: &BuildOptions, model: &mut BuildModel) -> Result<()> {
+    let mut places = model.places(options)?;
+    for build in &answer.builds {
+        add_user_settings(&build.user_home, model);
+        model.tool_jvm_args = build.jvm_args.clone();
+        places.ignored.extend([&build.user_home, &build.gradle_home, &build.java_home].map(Clone::clone));
+        let own = ["buildSrc", "gradle"].map(|name| build.dir.join(name));
+        for dir in build.included.iter().chain(&own).filter(|dir| !build.dir.starts_with(dir)) {
+            let mut files = edited_files(dir);
+            files.excludes.extend(OUTPUTS.map(String::from));
+            model.inputs.push(BuildInput::Logic(files));
+            places.ignored.push(dir.clone());
+        }
+    }
+    for dir in answer.projects.iter().map(|project| &project.dir).chain([&options.root]) {
+        model.inputs.push(BuildInput::Logic(build_files(dir)));
+    }
+    model.inputs.extend(answer.projects.iter().map(|project| BuildInput::File(project.script.clone())));
+    model.inputs.extend(START_SCRIPT_VARIABLES.map(|name| BuildInput::Environment(name.into())));
+    model.inputs.extend(answer.expiry.map(BuildInput::Expiry));
+    for task in &answer.unknown_tasks {
+        add_task(task, answer, &mut model.inputs);
+    }
+    model.inputs.extend(Observation::new(&answer.steps, &places).inputs());
+    Ok(())
+}
+
+fn add_user_settings(user_home: &Path, model: &mut BuildModel) {
     let properties = user_home.join("gradle.properties");
     model.inputs.extend([
         BuildInput::File(properties.clone()),
@@ -24,124 +63,42 @@ pub(super) fn watch_build(root: &Path, user_home: &Path, included: &[PathBuf], m
     ]);
     model.settings.push(properties);
     model.local_folders = [user_home.to_owned()].into_iter().chain(dirs::home_dir()).collect();
-    let own = ["buildSrc", "gradle"].map(|name| root.join(name));
-    for dir in included.iter().chain(&own).filter(|dir| !root.starts_with(dir)) {
-        let mut files = edited_files(dir);
-        let outputs = [
-            "build/**",
-            "*/build/**",
-            "**/.gradle/**",
-            "**/.kotlin/**",
-            "**/.idea/**",
-            "**/.foretest/**",
-            "bin/**",
-            "out/**",
-        ];
-        files.excludes.extend(outputs.map(String::from));
-        model.inputs.push(BuildInput::Logic(files));
-    }
-}
-
-/// Each project's scripts, and the files and variables that those name.
-pub(super) fn watch_scripts(
-    projects: &[Project],
-    options: &BuildOptions,
-    model: &mut BuildModel,
-) -> Result<()> {
-    let mut scripts = Vec::new();
-    for dir in projects.iter().map(|project| &project.dir).chain([&options.root]) {
-        let files = build_files(dir);
-        scripts.extend(files.paths()?);
-        model.inputs.push(BuildInput::Logic(files));
-    }
-    scripts.extend(projects.iter().map(|project| project.script.clone()));
-    model.inputs.extend(scripts.iter().cloned().map(BuildInput::File));
-    for input in &model.inputs {
-        if let BuildInput::Logic(set) = input
-            && set.includes.is_empty()
-        {
-            let includes =
-                ["**/*.gradle", "**/*.kts", "**/*.kt", "**/*.groovy", "**/*.java"].map(String::from).into();
-            scripts.extend(FileSet { includes, ..set.clone() }.paths()?);
-        }
-    }
-    let quoted = Regex::new(r#"(?-u)['"](?:\$\{?[\w.]+\}?/)?([\w./-]+)['"]"#).expect("a valid pattern");
-    let mut next = 0;
-    while let Some(script) = scripts.get(next).cloned() {
-        next += 1;
-        let content = std::fs::read(&script).unwrap_or_default();
-        for name in
-            quoted.captures_iter(&content).map(|found| String::from_utf8_lossy(&found[1]).into_owned())
-        {
-            let places =
-                script.parent().into_iter().chain([options.root.as_path()]).map(|dir| dir.join(&name));
-            let is_edited = |path: &PathBuf| {
-                path.starts_with(&options.root)
-                    && !projects.iter().any(|project| path.starts_with(&project.build_dir))
-            };
-            for path in places
-                .filter_map(|path| dunce::canonicalize(path).ok())
-                .filter(|path| path.is_file() && is_edited(path))
-            {
-                if name.contains(".gradle") && !scripts.contains(&path) {
-                    scripts.push(path.clone());
-                }
-                model.inputs.push(BuildInput::File(path));
-            }
-        }
-    }
-    model.inputs.extend(named_variables(scripts));
-    Ok(())
 }
 
 fn build_files(dir: &Path) -> FileSet {
-    FileSet {
-        includes: SCRIPTS.iter().chain(&SETTINGS).map(|pattern| pattern.to_string()).collect(),
-        ..FileSet::all_of(dir)
-    }
+    FileSet { includes: BUILD_FILES.map(String::from).into(), ..FileSet::all_of(dir) }
 }
 
-/// A task that foretest does not know runs again when its inputs change or its outputs go.
-pub(super) fn watch_task(
-    dir: &Path,
-    reads: &[PathBuf],
-    writes: &[PathBuf],
-    projects: &[Project],
-    sets: &[SourceSet],
-    inputs: &mut Vec<BuildInput>,
-) {
-    let is_made = |path: &Path| {
-        projects.iter().any(|project| path.starts_with(&project.build_dir))
-            || path.iter().any(|part| part == ".gradle" || part == ".git")
-    };
+/// A task that foretest does not know runs again when its declared inputs change, or its outputs go.
+fn add_task(task: &UnknownTask, answer: &Answer, inputs: &mut Vec<BuildInput>) {
     // Such as a generator that an included build compiles.
     let is_read = |set: &&SourceSet| {
-        set.jars.iter().chain(&set.class_dirs).any(|made| reads.iter().any(|file| file.starts_with(made)))
+        set.jars
+            .iter()
+            .chain(&set.class_dirs)
+            .any(|made| task.reads.iter().any(|file| file.starts_with(made)))
     };
-    for set in sets.iter().filter(|set| set.built_by_gradle.is_none()).filter(is_read) {
+    for set in answer.sets.iter().filter(|set| set.built_by_gradle.is_none()).filter(is_read) {
         let dirs = set.source_dirs.iter().chain(set.resources.iter().map(|files| &files.dir));
-        inputs.extend(dirs.filter(|dir| !is_made(dir)).map(|dir| BuildInput::Files(edited_files(dir))));
+        inputs.extend(
+            dirs.filter(|dir| !answer.is_generated(dir)).map(|dir| BuildInput::Files(edited_files(dir))),
+        );
     }
-    let mut folders: Vec<&Path> = Vec::new();
-    for file in reads.iter().filter(|file| !is_made(file)) {
-        // The folder, so that a new file beside it counts too.
-        let folder = if file.is_dir() { Some(file.as_path()) } else { file.parent() };
-        match folder.filter(|folder| !projects.iter().any(|project| project.dir.starts_with(folder))) {
-            Some(folder) => folders.push(folder),
-            None => inputs.push(BuildInput::File(file.clone())),
+    let is_state = |path: &Path| {
+        let mut own_part = path.ancestors().take_while(|folder| !task.dir.starts_with(folder));
+        own_part.any(|folder| folder.ends_with(".gradle") || folder.ends_with(".git"))
+    };
+    for path in task.reads.iter().filter(|path| !answer.is_generated(path) && !is_state(path)) {
+        if task.writes.iter().any(|output| path.starts_with(output)) {
+            inputs.push(BuildInput::Generated(path.clone()));
+        } else {
+            inputs.push(BuildInput::Data(path.clone()));
         }
     }
-    folders.sort();
-    folders.dedup_by(|inner, outer| inner.starts_with(outer));
-    inputs.extend(folders.into_iter().map(|folder| BuildInput::Files(edited_files(folder))));
-    let is_staged = |path: &&PathBuf| {
-        sets.iter().any(|set| set.class_dirs.contains(path) || set.other_dirs.contains(path))
+    let is_staged = |path: &PathBuf| {
+        answer.sets.iter().any(|set| set.class_dirs.contains(path) || set.other_dirs.contains(path))
     };
-    if !writes.iter().any(|path| is_staged(&path)) {
-        inputs.extend(writes.iter().cloned().map(BuildInput::Presence));
+    if !task.writes.iter().any(is_staged) {
+        inputs.extend(task.writes.iter().cloned().map(BuildInput::Presence));
     }
-    let sets = || sets.iter().filter(|set| set.dir == dir);
-    let sources: Vec<_> = sets().flat_map(|set| &set.source_dirs).cloned().collect();
-    let resources: Vec<_> = sets().flat_map(|set| &set.resources).map(|files| files.dir.clone()).collect();
-    inputs.push(BuildInput::other_sources(dir, &sources, &resources));
 }

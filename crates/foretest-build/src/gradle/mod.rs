@@ -5,6 +5,7 @@ mod inputs;
 mod projects;
 mod test_task;
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -14,17 +15,21 @@ use foretest_core::{Cancel, Error, Fingerprint, Fingerprinter, Result, SuiteKey}
 use crate::channel::{Channel, Reply};
 use crate::inside::{Case, TestRun};
 use crate::model::BuildModel;
+use crate::observer::{Observer, Start, java_tool_options};
 use crate::{BuildOptions, text};
-use answer::Message;
+use answer::{Answer, Message};
 use foretest_sys::cache_dir;
 
 const COMMON: &str = include_str!("../../java/gradle/common.gradle");
 const CAPTURE: &str = concat!(
+    include_str!("../../java/gradle/observe.gradle"),
     include_str!("../../java/gradle/launch.gradle"),
     include_str!("../../java/gradle/capture.gradle")
 );
 const FETCH: &str = include_str!("../../java/gradle/fetch.gradle");
 const RUN: &str = include_str!("../../java/gradle/run.gradle");
+/// A JVM that only describes the build ends before the second JIT tier would pay for itself.
+const QUICK_START: &str = "-XX:TieredStopAtLevel=1";
 
 /// Adds what tells one Gradle, and one version of the script, from another.
 pub(crate) fn identify(options: &BuildOptions, key: &mut Fingerprinter) {
@@ -35,17 +40,28 @@ pub(crate) fn identify(options: &BuildOptions, key: &mut Fingerprinter) {
             .map(|path| text(&path))
             .unwrap_or_default(),
     );
-    let counts = |name: &str| name.starts_with("ORG_GRADLE_PROJECT_") || name == "GRADLE_USER_HOME";
-    let mut variables: Vec<_> =
-        std::env::vars_os().filter(|(name, _)| counts(&name.to_string_lossy())).collect();
-    variables.sort();
-    key.add(format!("{variables:?}"));
+    let variables: BTreeMap<_, _> = std::env::vars_os().collect();
+    for (name, value) in variables {
+        if name.as_encoded_bytes().starts_with(b"ORG_GRADLE_PROJECT_") {
+            key.add(name.as_encoded_bytes()).add(value.as_encoded_bytes());
+        }
+    }
 }
 
-pub(crate) fn capture(options: &BuildOptions, cancel: &Cancel) -> Result<BuildModel> {
+pub(crate) fn capture(
+    options: &BuildOptions,
+    observer: Option<&Observer>,
+    cancel: &Cancel,
+) -> Result<BuildModel> {
     let channel = Channel::open(options, &[options.integration_request()])?;
-    let reply = channel.run(&command(options, CAPTURE)?, cancel, &mut || Ok(()))?;
-    let model = projects::assemble(reply.messages()?, &reply.log, options)?;
+    let mut gradle = command(options, CAPTURE)?;
+    // The user's own daemon is left as it is.
+    if let Some(observer) = observer.filter(|_| !keeps_daemon(options)) {
+        let own = [QUICK_START, &observer.tool_options(Start::OnRequest)];
+        gradle = gradle.env("JAVA_TOOL_OPTIONS", java_tool_options(&own));
+    }
+    let reply = channel.run(&gradle, cancel, &mut || Ok(()))?;
+    let model = projects::assemble(Answer::of(reply.messages()?), &reply.log, options)?;
     if !reply.succeeded && model.failures.is_empty() {
         return Err(failure("Gradle cannot read the project", &errors(&reply)));
     }
@@ -142,18 +158,16 @@ fn command(options: &BuildOptions, job: &str) -> Result<duct::Expression> {
     );
     // A build may fail on deprecation warnings, and the script's must not count.
     args.extend(["-Dorg.gradle.unsafe.isolated-projects=false", "--warning-mode=none"].map(String::from));
-    let keeps_daemon = options.build_args.iter().any(|arg| arg == "--daemon");
-    if !keeps_daemon {
+    if !keeps_daemon(options) {
         args.extend(["--no-daemon", "-Pkotlin.compiler.execution.strategy=in-process"].map(String::from));
     }
     args.extend(options.build_args.iter().filter(|arg| *arg != "--configuration-cache").cloned());
     args.push("foretest".into());
-    let mut command = crate::script(&program(options)?, args).dir(&options.root);
-    if job != RUN && !keeps_daemon && std::env::var_os("JAVA_TOOL_OPTIONS").is_none() {
-        // The one way to reach Gradle's short-lived JVM without replacing the project's own arguments for it.
-        command = command.env("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1");
-    }
-    Ok(command)
+    Ok(crate::script(&program(options)?, args).dir(&options.root))
+}
+
+fn keeps_daemon(options: &BuildOptions) -> bool {
+    options.build_args.iter().any(|arg| arg == "--daemon")
 }
 
 /// It stays in one place, because Gradle then compiles it only once.

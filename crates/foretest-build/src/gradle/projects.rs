@@ -4,16 +4,22 @@ use std::collections::BTreeMap;
 use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
-use foretest_core::{Result, SuiteKey};
+use foretest_core::{Error, Result, SuiteKey};
 use rustc_hash::FxHashSet;
 
-use super::answer::{JavacMessage, Message, Project, SourceSet};
+use super::answer::{Answer, FailedTask, JavacMessage, Project, SourceSet, TestTask};
 use super::{failure, inputs, test_task};
 use crate::build_input::{BuildInput, edited_files};
-use crate::file_set::{FileSet, join};
-use crate::model::{BuildModel, Javac, Resources, Unit};
+use crate::file_set::{DEFAULT_EXCLUDES, FileSet, join};
+use crate::javac::Javac;
+use crate::model::{BuildModel, Unit};
+use crate::resources::Resources;
 use crate::{BuildOptions, path_list, text};
 use foretest_java::{Jdk, Module};
+use foretest_sys::relative_name;
+
+/// Gradle leaves these out too.
+const MORE_DEFAULT_EXCLUDES: [&str; 3] = ["**/.gitattributes", "**/.gitignore", "**/.gitmodules"];
 
 /// Gradle's folders and jars, and foretest's folders that stand for them.
 #[derive(Default)]
@@ -24,6 +30,20 @@ pub(super) struct Folders {
 }
 
 impl Folders {
+    fn of(sets: &[SourceSet], options: &BuildOptions) -> Self {
+        let mut folders = Self::default();
+        for set in sets {
+            let output = options.output_dir().join(place(set));
+            for path in set.class_dirs.iter().chain(&set.other_dirs).chain(&set.jars) {
+                folders.own.entry(path.clone()).or_default().push(output.clone());
+            }
+            if set.java.iter().any(|java| java.dir.join("module-info.java").is_file()) {
+                folders.modules.insert(output);
+            }
+        }
+        folders
+    }
+
     pub(super) fn relocate(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
         let mut seen = FxHashSet::default();
         let own = paths
@@ -56,116 +76,153 @@ impl Folders {
     }
 }
 
-pub(super) fn assemble(messages: Vec<Message>, log: &str, options: &BuildOptions) -> Result<BuildModel> {
+pub(super) fn assemble(mut answer: Answer, log: &str, options: &BuildOptions) -> Result<BuildModel> {
     let mut model = BuildModel::default();
-    let (mut projects, mut sets, mut tasks, mut finished) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let mut javacs = BTreeMap::new();
-    for message in messages {
-        match message {
-            Message::Build { dir, user_home, included } => {
-                inputs::watch_build(&dir, &user_home, &included, &mut model)
-            }
-            Message::Project(project) => projects.push(project),
-            Message::SourceSet(set) => sets.push(set),
-            Message::Javac(javac) => drop(javacs.insert(javac.id.clone(), javac)),
-            Message::UnknownTask { dir, reads, writes } => {
-                inputs::watch_task(&dir, &reads, &writes, &projects, &sets, &mut model.inputs)
-            }
-            Message::Finished { id, class_path } => finished.push((id, class_path)),
-            Message::Failed { dir, task, message } => {
-                let printed = log
-                    .split("> Task ")
-                    .filter_map(|part| part.strip_prefix(&format!("{task} FAILED\n")))
-                    .next();
-                let printed =
-                    printed.and_then(|printed| printed.split("\nFAILURE: ").next()).unwrap_or_default();
-                let module = options.describe_module(&options.module_name(&dir));
-                model.failures.push(failure(
-                    &format!("Gradle cannot build {module}"),
-                    &options.shorten(&format!("{}\n{message}", printed.trim())),
-                ));
-            }
-            Message::Suite(task) => tasks.push(*task),
-            _ => {}
+    model.failures.extend(answer.failed_tasks.iter().map(|task| task_failure(task, log, options)));
+    let folders = Folders::of(&answer.sets, options);
+    for (id, class_path) in &answer.finished {
+        if let Some(set) = answer.sets.iter().find(|set| set.id == *id) {
+            add_unit(set, class_path, &answer, &folders, options, &mut model)?;
         }
     }
-    let place = |set: &SourceSet| {
-        Path::new(&format!("project{}", set.id.rsplit_once(':').unwrap_or_default().0.replace(':', ".")))
-            .join("build")
-            .join("classes")
-            .join("java")
-            .join(&set.name)
-    };
-    let mut folders = Folders::default();
-    for set in &sets {
-        let output = options.output_dir().join(place(set));
-        for path in set.class_dirs.iter().chain(&set.other_dirs).chain(&set.jars) {
-            folders.own.entry(path.clone()).or_default().push(output.clone());
-        }
-        folders.modules.extend(
-            set.java.iter().any(|java| java.dir.join("module-info.java").is_file()).then_some(output),
-        );
+    for task in std::mem::take(&mut answer.test_tasks) {
+        add_suite(task, &folders, options, &mut model)?;
     }
-    for (id, class_path) in &finished {
-        let Some(set) = sets.iter().find(|set| set.id == *id) else { continue };
-        let mut unit = Unit {
-            module: options.module_name(&set.dir),
-            is_test: set.name.to_lowercase().contains("test")
-                || tasks.iter().any(|task| task.class_dirs.iter().any(|dir| set.class_dirs.contains(dir))),
-            output: options.output_dir().join(place(set)),
-            staged: vec![options.staging_dir().join(place(set))],
-            compiled_against: if set.built_by_gradle.is_some() {
-                folders.relocate(class_path)
-            } else {
-                Vec::new()
-            },
-            build_folders: set
-                .class_dirs
-                .first()
-                .zip(set.other_dirs.first())
-                .map(|(classes, resources)| [classes.clone(), resources.clone()]),
-            ..Unit::default()
-        };
-        let is_made = |path: &Path| projects.iter().any(|project| path.starts_with(&project.build_dir));
-        fill(&mut unit, set, javacs.remove(&set.id), &folders, &is_made, &mut model.inputs)?;
-        model.units.push(unit);
-        model.notices.extend(set.built_by_gradle.as_ref().map(|task| {
-            let module = options.describe_module(&options.module_name(&set.dir));
-            format!("Gradle compiles the {} sources of {module} after each edit, because of {task}", set.name)
-        }));
-    }
-    for task in tasks {
-        if task.has_own_actions {
-            let module = options.describe_module(&options.module_name(&task.dir));
-            model.notices.push(format!(
-                "the task {} of {module} has doFirst or doLast actions, which do not run around a direct launch; \
-                 set launch = \"build-tool\" if its tests need them",
-                task.execution
-            ));
-        }
-        model.suites.push(test_task::suite(task, &folders, options)?);
-    }
-    for project in &projects {
-        let module = describe(project, &sets, options);
-        model.not_covered.extend(
-            project
-                .uncovered
-                .iter()
-                .map(|task| SuiteKey { module: module.name.clone(), execution: task.clone() }),
-        );
+    for project in &answer.projects {
+        let module = describe(project, &answer.sets, options);
+        let key = |task: &String| SuiteKey { module: module.name.clone(), execution: task.clone() };
+        model.not_covered.extend(project.uncovered.iter().map(key));
         model.modules.push(module);
     }
-    let first_unit = |module: &Module| model.units.iter().position(|unit| unit.module == module.name);
-    model.modules.sort_by_cached_key(first_unit);
+    sort_upstream_first(&mut model);
+    inputs::add_all(&answer, options, &mut model)?;
+    Ok(model)
+}
+
+/// A compiler's messages are only in the log.
+fn task_failure(failed: &FailedTask, log: &str, options: &BuildOptions) -> Error {
+    let log = log.replace("\r\n", "\n");
+    let heading = format!("{} FAILED\n", failed.task);
+    let printed = log.split("> Task ").find_map(|part| part.strip_prefix(&heading)).unwrap_or_default();
+    let printed = printed.split("\nFAILURE: ").next().unwrap_or_default().trim();
+    let module = options.describe_module(&options.module_name(&failed.dir));
+    failure(
+        &format!("Gradle cannot build {module}"),
+        &options.shorten(&format!("{printed}\n{}", failed.message)),
+    )
+}
+
+/// A source set's folder among foretest's own. It ends as Gradle's does, which some libraries look for.
+fn place(set: &SourceSet) -> PathBuf {
+    let project = set.id.rsplit_once(':').unwrap_or_default().0.replace(':', ".");
+    [&format!("project{project}"), "build", "classes", "java", &set.name].iter().collect()
+}
+
+fn add_unit(
+    set: &SourceSet,
+    class_path: &[PathBuf],
+    answer: &Answer,
+    folders: &Folders,
+    options: &BuildOptions,
+    model: &mut BuildModel,
+) -> Result<()> {
+    let is_run = |task: &TestTask| task.class_dirs.iter().any(|dir| set.class_dirs.contains(dir));
+    let build_folders = set.class_dirs.first().zip(set.other_dirs.first());
+    let mut unit = Unit {
+        module: options.module_name(&set.dir),
+        is_test: set.name.to_lowercase().contains("test") || answer.test_tasks.iter().any(is_run),
+        output: options.output_dir().join(place(set)),
+        staged: options.staging_dir().join(place(set)),
+        build_folders: build_folders.map(|(classes, resources)| [classes.clone(), resources.clone()]),
+        ..Unit::default()
+    };
+    let mut made_by_gradle = set.other_dirs.clone();
+    if let Some(task) = &set.built_by_gradle {
+        made_by_gradle.extend(set.class_dirs.iter().cloned());
+        unit.compiled_against = folders.relocate(class_path);
+        let edited = set.source_dirs.iter().filter(|dir| !answer.is_generated(dir));
+        model.inputs.extend(edited.map(|dir| BuildInput::Files(edited_files(dir))));
+        let module = options.describe_module(&unit.module);
+        model.notices.push(format!(
+            "Gradle compiles the {} sources of {module} after each edit, because of {task}",
+            set.name
+        ));
+    } else if let Some(javac) = answer.javacs.get(&set.id) {
+        for dir in set.java.iter().map(|java| &java.dir) {
+            if answer.is_generated(dir) {
+                model.inputs.push(BuildInput::Generated(dir.clone()));
+            }
+            model.inputs.push(BuildInput::Presence(dir.join("module-info.java")));
+        }
+        unit.javac = Some(direct_javac(javac, set, folders, folders.modules.contains(&unit.output))?);
+    }
+    for files in set.resources.iter().filter(|files| !answer.is_generated(&files.dir)) {
+        let files = resource_files(files, set);
+        if set.resources_are_plain {
+            unit.resources.push(Resources { files, prefix: String::new() });
+        } else {
+            model.inputs.push(BuildInput::Files(files));
+        }
+    }
+    stage(&made_by_gradle, &unit.staged)?;
+    model.units.push(unit);
+    Ok(())
+}
+
+/// A Java file is a resource like any other, unless its folder is also a source folder.
+fn resource_files(declared: &FileSet, set: &SourceSet) -> FileSet {
+    let mut files = declared.clone();
+    files
+        .excludes
+        .extend(DEFAULT_EXCLUDES.iter().chain(&MORE_DEFAULT_EXCLUDES).map(|pattern| pattern.to_string()));
+    for java in set.java.iter().filter(|java| java.dir.starts_with(&declared.dir)) {
+        let folder = relative_name(&declared.dir, &java.dir);
+        files.excludes.push(format!("{folder}/**/*.java"));
+    }
+    files
+}
+
+/// Copies Gradle's folders, so that a clean or a build beside foretest cannot take them away. The first wins.
+fn stage(dirs: &[PathBuf], staged: &Path) -> Result<()> {
+    for dir in dirs.iter().rev() {
+        for name in FileSet::all_of(dir).names()? {
+            let copy = join(staged, &name);
+            fs_err::create_dir_all(copy.parent().unwrap_or(staged))?;
+            crate::remove(&copy)?;
+            fs_err::copy(join(dir, &name), copy)?;
+        }
+    }
+    Ok(())
+}
+
+fn add_suite(
+    task: TestTask,
+    folders: &Folders,
+    options: &BuildOptions,
+    model: &mut BuildModel,
+) -> Result<()> {
+    if task.has_own_actions && task.obstacle.is_none() {
+        let module = options.describe_module(&options.module_name(&task.dir));
+        model.notices.push(format!(
+            "the task {} of {module} has doFirst or doLast actions, which do not run around a direct launch; \
+             set launch = \"build-tool\" if its tests need them",
+            task.execution
+        ));
+    }
+    model.suites.push(test_task::suite(task, folders, options)?);
+    Ok(())
+}
+
+fn sort_upstream_first(model: &mut BuildModel) {
+    model.modules.sort_by_cached_key(|module| model.units.iter().position(|unit| unit.module == module.name));
     model.suites.sort_by_cached_key(|suite| {
+        let key = &suite.launch.suite;
         (
-            model.modules.iter().position(|module| module.name == suite.launch.suite.module),
-            suite.launch.suite.execution != "test",
-            suite.launch.suite.clone(),
+            model.modules.iter().position(|module| module.name == key.module),
+            key.execution != "test",
+            key.clone(),
         )
     });
-    inputs::watch_scripts(&projects, options, &mut model)?;
-    Ok(model)
 }
 
 fn describe(project: &Project, sets: &[SourceSet], options: &BuildOptions) -> Module {
@@ -184,51 +241,12 @@ fn describe(project: &Project, sets: &[SourceSet], options: &BuildOptions) -> Mo
     }
 }
 
-/// Says where a source set's classes and resources come from.
-fn fill(
-    unit: &mut Unit,
+fn direct_javac(
+    message: &JavacMessage,
     set: &SourceSet,
-    javac: Option<JavacMessage>,
     folders: &Folders,
-    is_made: &dyn Fn(&Path) -> bool,
-    inputs: &mut Vec<BuildInput>,
-) -> Result<()> {
-    let watch_folder = |dir: &PathBuf| {
-        if is_made(dir) { BuildInput::Generated(dir.clone()) } else { BuildInput::Files(edited_files(dir)) }
-    };
-    let mut made_by_gradle = set.other_dirs.clone();
-    if set.built_by_gradle.is_some() {
-        made_by_gradle.extend(set.class_dirs.iter().cloned());
-        inputs.extend(set.source_dirs.iter().filter(|dir| !is_made(dir)).map(watch_folder));
-    } else if let Some(message) = javac {
-        inputs.extend(set.java.iter().map(|java| &java.dir).filter(|dir| is_made(dir)).map(watch_folder));
-        inputs.extend(set.java.iter().map(|java| BuildInput::Presence(java.dir.join("module-info.java"))));
-        unit.javac = Some(direct_javac(message, set, folders, folders.modules.contains(&unit.output))?);
-    }
-    for files in set.resources.iter().filter(|files| !is_made(&files.dir)) {
-        let mut files = files.clone();
-        files.excludes.extend(edited_files(&files.dir).excludes);
-        files.excludes.push("**/*.java".into());
-        if set.resources_are_plain {
-            unit.resources.push(Resources { files, prefix: String::new() });
-        } else {
-            inputs.push(BuildInput::Files(files));
-        }
-    }
-    inputs.extend(set.resource_files.iter().filter(|file| !is_made(file)).cloned().map(BuildInput::File));
-    // Copied, so that a clean or a build beside foretest cannot take them away.
-    for (dir, staged) in made_by_gradle.iter().rev().zip(unit.staged.iter().cycle()) {
-        for name in FileSet::all_of(dir).names()? {
-            let copy = join(staged, &name);
-            fs_err::create_dir_all(copy.parent().unwrap_or(staged))?;
-            crate::remove(&copy)?;
-            fs_err::copy(join(dir, &name), copy)?;
-        }
-    }
-    Ok(())
-}
-
-fn direct_javac(message: JavacMessage, set: &SourceSet, folders: &Folders, is_module: bool) -> Result<Javac> {
+    is_module: bool,
+) -> Result<Javac> {
     let jdk = Jdk::of(&message.java_home.join("bin").join(format!("java{EXE_SUFFIX}")))?;
     let mut args: Vec<_> = message.args.iter().map(|arg| folders.relocate_text(arg)).collect();
     let on_module_path = |path: &PathBuf| is_module && message.infers_modules && folders.is_module(path);

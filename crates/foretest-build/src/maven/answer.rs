@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::observer::Step;
+
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Message {
@@ -22,9 +24,19 @@ pub(super) enum Message {
     Aliases {
         paths: BTreeMap<String, String>,
     },
+    Step(Step),
+    /// When Maven would look for newer versions again.
+    Expiry {
+        at: u64,
+    },
+    /// A step that foretest does not reproduce has run.
     Generator {
         dir: PathBuf,
-        reads: Vec<PathBuf>,
+        /// The paths in its parameters.
+        named: Vec<PathBuf>,
+        starts_programs: bool,
+        /// The entries of the build's folder that it wrote to.
+        outputs: Vec<PathBuf>,
     },
     Resources {
         dir: PathBuf,
@@ -36,12 +48,7 @@ pub(super) enum Message {
         is_test: bool,
         parameters: Parameters,
     },
-    Javac {
-        dir: PathBuf,
-        is_test: bool,
-        args: Vec<String>,
-        program: Option<PathBuf>,
-    },
+    Javac(JavacMessage),
     Compiled {
         dir: PathBuf,
         files: Vec<PathBuf>,
@@ -65,7 +72,13 @@ pub(super) enum Message {
 }
 
 #[derive(Debug, Default, Deserialize)]
+#[serde(default)]
 pub(super) struct Session {
+    /// Maven's installation.
+    pub(super) home: PathBuf,
+    /// The folder whose `.mvn` counts.
+    pub(super) base_dir: PathBuf,
+    pub(super) jvm_args: Vec<String>,
     pub(super) java_home: PathBuf,
     pub(super) repository: PathBuf,
     pub(super) settings: Vec<PathBuf>,
@@ -80,12 +93,19 @@ pub(super) struct ModuleMessage {
     /// Where the main and test classes go when foretest is not there.
     pub(super) usual_outputs: Vec<PathBuf>,
     pub(super) poms: Vec<PathBuf>,
-    /// Files whose presence activates a profile, as the poms spell them.
-    pub(super) probed: Vec<String>,
     /// For the main code and the test code, the step that keeps foretest from compiling it.
     pub(super) built_by_maven: [Option<String>; 2],
     pub(super) reads_upstream: bool,
     pub(super) upstream: Vec<PathBuf>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct JavacMessage {
+    pub(super) dir: PathBuf,
+    pub(super) is_test: bool,
+    pub(super) args: Vec<String>,
+    /// The `javac` to start, if the compiler does not run in Maven's JVM.
+    pub(super) program: Option<PathBuf>,
 }
 
 #[derive(Debug, Deserialize)]

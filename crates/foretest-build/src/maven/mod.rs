@@ -1,6 +1,7 @@
 //! Starting Maven with foretest's extension.
 
 mod answer;
+mod inputs;
 mod module;
 mod reactor;
 mod reports;
@@ -14,6 +15,7 @@ use foretest_core::{Cancel, Error, Fingerprinter, Result, SuiteKey};
 use crate::channel::{Channel, Reply};
 use crate::inside::{Case, TestRun};
 use crate::model::BuildModel;
+use crate::observer::{Observer, Start, java_tool_options};
 use crate::{BuildOptions, path_list, text};
 use answer::Message;
 use foretest_java::Jdk;
@@ -33,11 +35,14 @@ const EXTENSION: JavaPart = JavaPart {
             "foretest/maven/Fetch.java",
             "foretest/maven/Javac.java",
             "foretest/maven/Mojos.java",
+            "foretest/maven/Observation.java",
             "foretest/maven/Reflect.java",
             "foretest/maven/Role.java",
             "foretest/maven/Staging.java",
             "foretest/maven/Suites.java",
             "foretest/maven/TestRun.java",
+            "foretest/maven/Updates.java",
+            "foretest/maven/Written.java",
         ]
     ),
 };
@@ -68,28 +73,26 @@ pub(crate) fn identify(options: &BuildOptions, key: &mut Fingerprinter) {
             .map(|path| text(&path))
             .unwrap_or_default(),
     );
-    key.add(std::env::var("MAVEN_ARGS").unwrap_or_default());
-    for property in std::env::var("MAVEN_OPTS")
-        .unwrap_or_default()
-        .split_whitespace()
-        .filter(|word| word.starts_with("-D"))
-    {
-        key.add(property);
-    }
 }
 
-pub(crate) fn capture(options: &BuildOptions, jdk: &Jdk, cancel: &Cancel) -> Result<BuildModel> {
+pub(crate) fn capture(
+    options: &BuildOptions,
+    jdk: &Jdk,
+    observer: Option<&Observer>,
+    cancel: &Cancel,
+) -> Result<BuildModel> {
     let request =
         [("job", "capture".into()), ("staging", text(&options.staging_dir())), options.integration_request()];
-    let reply = run(
-        options,
-        jdk,
-        &Channel::open(options, &request)?,
-        &["--fail-at-end", "test"],
-        cancel,
-        &mut || Ok(()),
-    )?;
-    let model = reactor::assemble(reply.messages()?, options)?;
+    let mut maven = with_extension(options, jdk, &["--fail-at-end", "test"], cancel)?;
+    if let Some(observer) = observer {
+        maven =
+            maven.env("JAVA_TOOL_OPTIONS", java_tool_options(&[&observer.tool_options(Start::WithTheJvm)]));
+    }
+    let reply = run(&maven, &Channel::open(options, &request)?, cancel, &mut || Ok(()))?;
+    let mut model = reactor::assemble(reply.messages()?, options)?;
+    model.tool_jvm_args.retain(|arg| {
+        !arg.split('=').next().is_some_and(|name| is_own_property(name.trim_start_matches("-D")))
+    });
     if !reply.succeeded && model.failures.is_empty() {
         return Err(failure("Maven cannot read the project", &errors(&reply)));
     }
@@ -114,7 +117,8 @@ pub(crate) fn fetch(
         ("coordinates", coordinates.join("\n")),
         ("transitive", transitive.to_string()),
     ];
-    let reply = run(options, jdk, &Channel::open(options, &request)?, &["validate"], cancel, &mut || Ok(()))?;
+    let maven = with_extension(options, jdk, &["validate"], cancel)?;
+    let reply = run(&maven, &Channel::open(options, &request)?, cancel, &mut || Ok(()))?;
     if !reply.succeeded {
         let message = format!("Maven cannot fetch {}:\n{}", coordinates.join(", "), errors(&reply));
         return Err(Error::tool(message).with_hint(
@@ -143,7 +147,7 @@ pub(crate) fn run_tests(
         goals.extend(["--also-make", "--projects", &suite.module]);
     }
     let (mut read, mut folders, mut seen) = (0, Vec::new(), BTreeSet::new());
-    let reply = run(options, jdk, &channel, &goals, cancel, &mut || {
+    let reply = run(&with_extension(options, jdk, &goals, cancel)?, &channel, cancel, &mut || {
         for message in channel.new_messages(&mut read)? {
             if let Message::Reports { dir, execution, folder } = message {
                 folders.push((SuiteKey { module: options.module_name(&dir), execution }, folder));
@@ -173,14 +177,13 @@ pub(crate) fn run_tests(
     Ok(())
 }
 
-fn run(
+/// The command that starts Maven with foretest's extension.
+fn with_extension(
     options: &BuildOptions,
     jdk: &Jdk,
-    channel: &Channel,
     goals: &[&str],
     cancel: &Cancel,
-    poll: &mut dyn FnMut() -> Result<()>,
-) -> Result<Reply> {
+) -> Result<duct::Expression> {
     let mut extensions = vec![EXTENSION.jar(jdk, &libraries(options, cancel)?, &[])?];
     let mut args = vec!["--batch-mode".to_owned()];
     for arg in &options.build_args {
@@ -193,7 +196,16 @@ fn run(
     args.extend(CACHES_OFF.map(|(name, value)| format!("-D{name}={value}")));
     args.extend(goals.iter().map(|goal| goal.to_string()));
     tracing::debug!("running Maven with {goals:?}");
-    let reply = channel.run(&command(options, args)?, cancel, poll)?;
+    command(options, args)
+}
+
+fn run(
+    maven: &duct::Expression,
+    channel: &Channel,
+    cancel: &Cancel,
+    poll: &mut dyn FnMut() -> Result<()>,
+) -> Result<Reply> {
+    let reply = channel.run(maven, cancel, poll)?;
     // Maven says nothing about an extension that it cannot load.
     match (reply.answer.is_empty(), reply.succeeded) {
         (true, true) => Err(Error::tool("Maven did not load foretest's extension")

@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use foretest_core::Result;
 use rustc_hash::FxHashMap;
 
-use super::answer::{ModuleMessage, Parameters, ResourceFolder, SuiteMessage};
+use super::answer::{JavacMessage, ModuleMessage, Parameters, ResourceFolder, SuiteMessage};
 use super::reactor::Relocation;
 use crate::build_input::{BuildInput, edited_files};
 use crate::file_set::{DEFAULT_EXCLUDES, FileSet};
-use crate::model::{Javac, Resources, Unit};
-use crate::{BuildOptions, remove, text};
+use crate::javac::Javac;
+use crate::model::Unit;
+use crate::resources::Resources;
+use crate::{BuildOptions, remove};
 use foretest_java::{Jdk, Module};
 use foretest_sys::relative_name;
 
@@ -22,16 +24,24 @@ pub(super) struct MavenModule {
     pub(super) is_done: bool,
     /// The executions that should run tests.
     pub(super) planned_suites: Vec<String>,
-    pub(super) generator_inputs: Option<Vec<PathBuf>>,
+    /// The paths in the parameters of the generators that start other programs, if there are any.
+    pub(super) named_to_programs: Option<Vec<PathBuf>>,
+    pub(super) generator_outputs: Vec<PathBuf>,
     pub(super) resources: Vec<(Parameters, Vec<ResourceFolder>)>,
     pub(super) sources: [Vec<FileSet>; 2],
-    pub(super) javac: [Option<(Vec<String>, Option<PathBuf>)>; 2],
+    pub(super) javac: [Option<JavacMessage>; 2],
     /// What javac wrote, if Maven ran it for another step's sake.
     pub(super) compiled: Vec<PathBuf>,
     pub(super) suites: Vec<SuiteMessage>,
 }
 
 impl MavenModule {
+    /// Whether Maven went through all its steps, so that every suite is known.
+    pub(super) fn is_described(&self) -> bool {
+        let is_seen = |execution: &String| self.suites.iter().any(|suite| suite.execution == *execution);
+        self.is_done && self.planned_suites.iter().all(is_seen)
+    }
+
     pub(super) fn as_module(&self, options: &BuildOptions) -> Module {
         let module = &self.module;
         let is_edited = |dir: &PathBuf| {
@@ -71,7 +81,7 @@ impl MavenModule {
             module: options.module_name(&self.module.dir),
             is_test,
             output: relocation.path(staged),
-            staged: vec![staged.clone()],
+            staged: staged.clone(),
             build_folders: self
                 .module
                 .usual_outputs
@@ -80,16 +90,18 @@ impl MavenModule {
             ..Unit::default()
         };
         for (parameters, folders) in &self.resources {
-            for folder in folders
-                .iter()
-                .filter(|_| !parameters.is_on("skip") && parameters.text("skip") != Some("true"))
-            {
+            if parameters.is_on("skip") || parameters.text("skip") == Some("true") {
+                continue;
+            }
+            for folder in folders {
                 unit.resources.extend(self.resource_set(parameters, folder, is_test, inputs));
             }
         }
         let sources = &self.sources[usize::from(is_test)];
         match &self.javac[usize::from(is_test)] {
-            Some((args, program)) if self.module.built_by_maven[usize::from(is_test)].is_none() => {
+            Some(JavacMessage { args, program, .. })
+                if self.module.built_by_maven[usize::from(is_test)].is_none() =>
+            {
                 let toolchain = program
                     .as_ref()
                     .filter(|path| path.is_absolute())
@@ -150,78 +162,86 @@ impl MavenModule {
         }
         if folder.filtered {
             let filters = parameters.list("buildFilters").into_iter().chain(parameters.list("filters"));
-            inputs.extend(filters.map(|filter| BuildInput::File(module.dir.join(filter))));
+            inputs.extend(filters.map(|filter| BuildInput::Data(module.dir.join(filter))));
             inputs.push(BuildInput::Filtered(files.clone()));
         }
         let output = if is_test { &module.test_output } else { &module.main_output };
         let prefix = relative_name(output, &target.components().collect::<PathBuf>());
-        is_within(output)
-            .then(|| Resources { files, prefix: if prefix.is_empty() { prefix } else { prefix + "/" } })
+        let prefix = if prefix.is_empty() { prefix } else { prefix + "/" };
+        is_within(output).then_some(Resources { files, prefix })
     }
 
-    pub(super) fn watch(
+    pub(super) fn add_inputs(
         &self,
-        drafts: &FxHashMap<PathBuf, Self>,
+        reactor: &FxHashMap<PathBuf, Self>,
         options: &BuildOptions,
         inputs: &mut Vec<BuildInput>,
     ) {
         let module = &self.module;
         inputs.extend(module.poms.iter().cloned().map(BuildInput::File));
-        for path in &module.probed {
-            let path = path
-                .replace("${project.basedir}", &text(&module.dir))
-                .replace("${basedir}", &text(&module.dir));
-            inputs.push(BuildInput::Presence(module.dir.join(path)));
-        }
+        inputs.extend(self.generator_outputs.iter().cloned().map(BuildInput::Presence));
         let generated = self.sources.iter().flatten().filter(|set| set.dir.starts_with(&module.build_dir));
         inputs.extend(generated.map(|set| BuildInput::Generated(set.dir.clone())));
-        for (code, _) in module.built_by_maven.iter().enumerate().filter(|(_, step)| step.is_some()) {
-            let roots = self.sources[code].iter().map(|set| set.dir.clone());
-            let resources = self.resources.iter().filter(|(parameters, _)| {
-                (parameters.path("outputDirectory").as_ref() == Some(&module.test_output)) == (code == 1)
-            });
-            let resources =
-                resources.flat_map(|(_, folders)| folders).map(|folder| module.dir.join(&folder.directory));
-            let edited = roots
-                .chain(resources)
-                .filter(|dir| !dir.starts_with(&module.build_dir) && !module.dir.starts_with(dir));
-            inputs.extend(edited.map(|dir| BuildInput::Files(edited_files(&dir))));
-        }
-        for upstream in
-            module.upstream.iter().filter(|_| module.reads_upstream).filter_map(|dir| drafts.get(dir))
-        {
-            upstream.watch_everything(options, inputs);
-        }
-        if self.generator_inputs.is_none() && module.built_by_maven == [None, None] {
-            return;
-        }
-        let named = self.generator_inputs.as_deref().unwrap_or_default();
-        let is_made = |path: &Path| {
-            drafts.values().any(|draft| path.starts_with(&draft.module.build_dir))
-                || path.starts_with(&options.work_dir)
-        };
-        for path in named
-            .iter()
-            .filter(|path| path.starts_with(&options.root) && !path.starts_with(options.root.join(".git")))
-        {
-            // Schemas and grammars import their neighbours.
-            let dir =
-                path.parent().filter(|dir| path.is_file() && !module.dir.starts_with(dir)).unwrap_or(path);
-            if path.starts_with(&module.build_dir) && *path != module.build_dir {
-                inputs.push(BuildInput::Presence(path.clone()));
-            } else if !is_made(path) && !module.dir.starts_with(path) {
-                inputs.push(if dir.is_dir() {
-                    BuildInput::Files(edited_files(dir))
-                } else {
-                    BuildInput::File(path.clone())
-                });
+        for is_test in [false, true] {
+            if module.built_by_maven[usize::from(is_test)].is_some() {
+                inputs.extend(
+                    self.edited_folders(is_test).iter().map(|dir| BuildInput::Files(edited_files(dir))),
+                );
             }
         }
-        let Module { source_roots, resource_roots, .. } = self.as_module(options);
-        inputs.push(BuildInput::other_sources(&module.dir, &source_roots, &resource_roots));
+        if module.reads_upstream {
+            for upstream in module.upstream.iter().filter_map(|dir| reactor.get(dir)) {
+                upstream.add_all_sources(options, inputs);
+            }
+        }
+        for path in self.named_to_programs.iter().flatten() {
+            inputs.extend(self.program_input(path, reactor, options));
+        }
+        // Another language's compiler may have folders of its own.
+        if self.named_to_programs.is_some() || module.built_by_maven != [None, None] {
+            let Module { source_roots, resource_roots, .. } = self.as_module(options);
+            inputs.push(BuildInput::other_sources(&module.dir, &source_roots, &resource_roots));
+        }
     }
 
-    fn watch_everything(&self, options: &BuildOptions, inputs: &mut Vec<BuildInput>) {
+    /// The folders of the main or the test code's sources and resources.
+    fn edited_folders(&self, is_test: bool) -> Vec<PathBuf> {
+        let module = &self.module;
+        let mut dirs: Vec<PathBuf> =
+            self.sources[usize::from(is_test)].iter().map(|set| set.dir.clone()).collect();
+        for (parameters, folders) in &self.resources {
+            if (parameters.path("outputDirectory").as_ref() == Some(&module.test_output)) == is_test {
+                dirs.extend(folders.iter().map(|folder| module.dir.join(&folder.directory)));
+            }
+        }
+        dirs.retain(|dir| !dir.starts_with(&module.build_dir) && !module.dir.starts_with(dir));
+        dirs
+    }
+
+    /// The input for a path that is named to a program which foretest cannot observe.
+    fn program_input(
+        &self,
+        path: &Path,
+        reactor: &FxHashMap<PathBuf, Self>,
+        options: &BuildOptions,
+    ) -> Option<BuildInput> {
+        let module = &self.module;
+        if path.starts_with(&module.build_dir) && path != module.build_dir {
+            return Some(BuildInput::Presence(path.into()));
+        }
+        let is_edited = path.starts_with(&options.root)
+            && !path.starts_with(options.root.join(".git"))
+            && !path.starts_with(&options.work_dir)
+            && !module.dir.starts_with(path)
+            && !reactor.values().any(|other| path.starts_with(&other.module.build_dir));
+        // Schemas and grammars import their neighbours.
+        let dir = path.parent().filter(|dir| path.is_file() && !module.dir.starts_with(dir)).unwrap_or(path);
+        let input =
+            if dir.is_dir() { BuildInput::Files(edited_files(dir)) } else { BuildInput::Data(path.into()) };
+        is_edited.then_some(input)
+    }
+
+    fn add_all_sources(&self, options: &BuildOptions, inputs: &mut Vec<BuildInput>) {
         let src = self.module.dir.join("src");
         let Module { source_roots, resource_roots, .. } = self.as_module(options);
         let elsewhere = source_roots.iter().chain(&resource_roots).filter(|root| !root.starts_with(&src));

@@ -4,19 +4,21 @@ use std::collections::BTreeMap;
 use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
-use foretest_core::{Result, SuiteKey};
+use foretest_core::{Error, Result, SuiteKey};
+use foretest_java::Jdk;
 use rustc_hash::FxHashMap;
 
 use super::answer::{Message, Parameters, Session};
 use super::module::MavenModule;
-use super::{failure, surefire};
-use crate::build_input::{BuildInput, named_variables};
+use super::{failure, inputs, surefire};
+use crate::build_input::BuildInput;
 use crate::file_set::FileSet;
 use crate::model::BuildModel;
+use crate::observer::Step;
 use crate::{BuildOptions, text};
-use foretest_java::Jdk;
 
 /// Turns the paths that Maven used during the capture into those that tests use.
+#[derive(Default)]
 pub(super) struct Relocation {
     staging: String,
     output: String,
@@ -38,134 +40,165 @@ impl Relocation {
 
 pub(super) fn assemble(messages: Vec<Message>, options: &BuildOptions) -> Result<BuildModel> {
     let mut model = BuildModel::default();
-    let mut session = Session::default();
-    let mut relocation = Relocation {
-        staging: text(&options.staging_dir()),
-        output: text(&options.output_dir()),
-        aliases: BTreeMap::new(),
-        copies: Vec::new(),
-    };
-    let mut drafts: FxHashMap<PathBuf, MavenModule> = FxHashMap::default();
-    let mut order = Vec::new();
-    for message in messages {
+    let reactor = Reactor::read(messages, options, &mut model);
+    if reactor.order.is_empty() {
+        return Ok(model);
+    }
+    let jdk = Jdk::of(&reactor.session.java_home.join("bin").join(format!("java{EXE_SUFFIX}")))?;
+    let has_failed = !model.failures.is_empty();
+    for module in reactor.order.iter().map(|dir| &reactor.modules[dir]) {
+        model.modules.push(module.as_module(options));
+        module.add_inputs(&reactor.modules, options, &mut model.inputs);
+        if module.is_done {
+            reactor.add_units(module, &jdk, options, &mut model)?;
+            reactor.add_suites(module, &jdk, options, &mut model)?;
+        }
+        // Maven skips the modules that depend on one that failed.
+        if !module.is_described() && (module.is_done || !has_failed) {
+            model.failures.push(not_described(module, options));
+        }
+    }
+    inputs::add_session(&reactor.session, &reactor.steps, &jdk, options, &mut model)?;
+    Ok(model)
+}
+
+/// The messages, sorted by what they are about.
+#[derive(Default)]
+struct Reactor {
+    session: Session,
+    relocation: Relocation,
+    modules: FxHashMap<PathBuf, MavenModule>,
+    /// The modules' folders, upstream ones first.
+    order: Vec<PathBuf>,
+    steps: Vec<Step>,
+}
+
+impl Reactor {
+    /// What concerns no one module's units or suites goes straight into the model.
+    fn read(messages: Vec<Message>, options: &BuildOptions, model: &mut BuildModel) -> Self {
+        let mut reactor = Self::default();
+        reactor.relocation.staging = text(&options.staging_dir());
+        reactor.relocation.output = text(&options.output_dir());
+        for message in messages {
+            reactor.take(message, options, model);
+        }
+        reactor
+    }
+
+    fn take(&mut self, message: Message, options: &BuildOptions, model: &mut BuildModel) {
         match message {
-            Message::Session(found) => session = found,
+            Message::Session(session) => self.session = session,
+            Message::Step(step) => self.steps.push(step),
+            Message::Expiry { at } => model.inputs.push(BuildInput::Expiry(at)),
             Message::Module(module) => {
-                relocation.copies.extend(module.usual_outputs.iter().cloned());
-                order.push(module.dir.clone());
-                drafts.insert(module.dir.clone(), MavenModule { module, ..MavenModule::default() });
+                self.relocation.copies.extend(module.usual_outputs.iter().cloned());
+                self.order.push(module.dir.clone());
+                self.modules.insert(module.dir.clone(), MavenModule { module, ..MavenModule::default() });
             }
             Message::Aliases { paths } => {
-                let new = paths.keys().filter(|jar| !relocation.aliases.contains_key(*jar));
-                relocation.copies.extend(new.map(PathBuf::from));
-                relocation.aliases.extend(paths);
+                let new = paths.keys().filter(|jar| !self.relocation.aliases.contains_key(*jar));
+                self.relocation.copies.extend(new.map(PathBuf::from));
+                self.relocation.aliases.extend(paths);
             }
             Message::Planned { dir, covered, uncovered } => {
                 let key = |execution| SuiteKey { module: options.module_name(&dir), execution };
                 model.not_covered.extend(uncovered.into_iter().map(key));
-                drafts.entry(dir).or_default().planned_suites = covered;
+                self.module(dir).planned_suites = covered;
             }
-            Message::Generator { dir, reads } => {
-                drafts.entry(dir).or_default().generator_inputs.get_or_insert_default().extend(reads)
+            Message::Generator { dir, named, starts_programs, outputs } => {
+                let module = self.module(dir);
+                module.generator_outputs.extend(outputs);
+                if starts_programs {
+                    module.named_to_programs.get_or_insert_default().extend(named);
+                }
             }
             Message::Resources { dir, parameters, folders } => {
-                drafts.entry(dir).or_default().resources.push((parameters, folders))
+                self.module(dir).resources.push((parameters, folders))
             }
             Message::Sources { dir, is_test, parameters } => {
-                drafts.entry(dir).or_default().sources[usize::from(is_test)].extend(source_sets(
+                self.module(dir).sources[usize::from(is_test)].extend(source_sets(
                     &parameters,
                     is_test,
                     options,
                 ));
             }
-            Message::Javac { dir, is_test, args, program } => {
-                drafts.entry(dir).or_default().javac[usize::from(is_test)] = Some((args, program))
+            Message::Javac(javac) => {
+                let code = usize::from(javac.is_test);
+                let module = self.module(javac.dir.clone());
+                module.javac[code] = Some(javac);
             }
-            Message::Compiled { dir, files } => drafts.entry(dir).or_default().compiled.extend(files),
-            Message::Suite(suite) => drafts.entry(suite.dir.clone()).or_default().suites.push(*suite),
-            Message::Done { dir } => drafts.entry(dir).or_default().is_done = true,
+            Message::Compiled { dir, files } => self.module(dir).compiled.extend(files),
+            Message::Suite(suite) => self.module(suite.dir.clone()).suites.push(*suite),
+            Message::Done { dir } => self.module(dir).is_done = true,
             Message::Failed { dir, message } => {
-                let message = options.shorten(&message);
-                model.failures.push(failure(
-                    &format!("Maven cannot build {}", options.describe_module(&options.module_name(&dir))),
-                    &message,
-                ));
+                let module = options.describe_module(&options.module_name(&dir));
+                model
+                    .failures
+                    .push(failure(&format!("Maven cannot build {module}"), &options.shorten(&message)));
             }
-            _ => {}
+            Message::Hello {} | Message::Reports { .. } | Message::Fetched { .. } => {}
         }
     }
-    if order.is_empty() {
-        return Ok(model);
+
+    fn module(&mut self, dir: PathBuf) -> &mut MavenModule {
+        self.modules.entry(dir).or_default()
     }
-    let jdk = Jdk::of(&session.java_home.join("bin").join(format!("java{EXE_SUFFIX}")))?;
-    for draft in order.iter().map(|dir| &drafts[dir]) {
-        model.modules.push(draft.as_module(options));
-        draft.watch(&drafts, options, &mut model.inputs);
-        if !draft.is_done {
-            continue;
-        }
-        for is_test in [false, true] {
-            let mut unit = draft.unit(is_test, &jdk, &relocation, options, &mut model.inputs)?;
-            if draft.module.built_by_maven[usize::from(is_test)].is_some() {
-                let upstream = draft.module.upstream.iter().filter_map(|dir| drafts.get(dir));
-                let outputs = upstream.flat_map(|other| {
-                    [&other.module.main_output, &other.module.test_output]
-                        .into_iter()
-                        .take(1 + usize::from(is_test))
-                });
-                unit.compiled_against =
-                    outputs.chain([&draft.module.main_output]).map(|path| relocation.path(path)).collect();
+
+    fn add_units(
+        &self,
+        module: &MavenModule,
+        jdk: &Jdk,
+        options: &BuildOptions,
+        model: &mut BuildModel,
+    ) -> Result<()> {
+        for (is_test, code) in [(false, "main"), (true, "test")] {
+            let mut unit = module.unit(is_test, jdk, &self.relocation, options, &mut model.inputs)?;
+            if let Some(step) = &module.module.built_by_maven[usize::from(is_test)] {
+                unit.compiled_against = self.class_folders_seen_by(module, is_test);
+                let module = options.describe_module(&unit.module);
+                model.notices.push(format!(
+                    "Maven compiles the {code} sources of {module} after each edit, because of {step}"
+                ));
             }
             model.units.push(unit);
         }
-        for message in &draft.suites {
-            let context = surefire::Context {
-                module: &draft.module,
-                session: &session,
-                jdk: &jdk,
-                relocation: &relocation,
-                options,
-            };
-            surefire::add_suite(message, &context, &mut model)?;
-        }
-        for (code, step) in ["main", "test"].iter().zip(&draft.module.built_by_maven) {
-            let module = options.describe_module(&options.module_name(&draft.module.dir));
-            let notice = |step| {
-                format!("Maven compiles the {code} sources of {module} after each edit, because of {step}")
-            };
-            model.notices.extend(step.as_ref().map(notice));
-        }
+        Ok(())
     }
-    watch_session(session, options, &mut model)?;
-    Ok(model)
+
+    fn class_folders_seen_by(&self, module: &MavenModule, is_test: bool) -> Vec<PathBuf> {
+        let mut folders = Vec::new();
+        for upstream in module.module.upstream.iter().filter_map(|dir| self.modules.get(dir)) {
+            folders.push(self.relocation.path(&upstream.module.main_output));
+            if is_test {
+                folders.push(self.relocation.path(&upstream.module.test_output));
+            }
+        }
+        folders.push(self.relocation.path(&module.module.main_output));
+        folders
+    }
+
+    fn add_suites(
+        &self,
+        module: &MavenModule,
+        jdk: &Jdk,
+        options: &BuildOptions,
+        model: &mut BuildModel,
+    ) -> Result<()> {
+        let context = surefire::Context {
+            module: &module.module,
+            session: &self.session,
+            jdk,
+            relocation: &self.relocation,
+            options,
+        };
+        module.suites.iter().try_for_each(|suite| surefire::add_suite(suite, &context, model))
+    }
 }
 
-fn watch_session(session: Session, options: &BuildOptions, model: &mut BuildModel) -> Result<()> {
-    let dot_mvn = FileSet {
-        excludes: vec!["**/*.jar".into(), "**/*.class".into(), ".*/**".into()],
-        ..FileSet::all_of(options.root.join(".mvn"))
-    };
-    model.inputs.extend(session.settings.iter().cloned().map(BuildInput::File));
-    let files = model.inputs.iter().filter_map(|input| match input {
-        BuildInput::File(path) => Some(path.clone()),
-        _ => None,
-    });
-    let mut files: Vec<_> = files.chain(dot_mvn.paths()?).collect();
-    files.sort();
-    files.dedup();
-    for input in &mut model.inputs {
-        // A parent pom may have been downloaded just now.
-        if let BuildInput::File(path) = input
-            && path.starts_with(&session.repository)
-        {
-            *input = BuildInput::Generated(path.clone());
-        }
-    }
-    model.inputs.extend(named_variables(files));
-    model.inputs.push(BuildInput::Logic(dot_mvn));
-    model.settings = session.settings;
-    model.local_folders = [session.repository].into_iter().chain(dirs::home_dir()).collect();
-    Ok(())
+fn not_described(module: &MavenModule, options: &BuildOptions) -> Error {
+    let module = options.describe_module(&options.module_name(&module.module.dir));
+    Error::build(format!("Maven passed over the steps of {module}, so foretest cannot learn about its tests"))
+        .with_hint("if an extension caches or skips modules, turn it off with build_args in pipeline.toml")
 }
 
 fn source_sets(parameters: &Parameters, is_test: bool, options: &BuildOptions) -> Vec<FileSet> {

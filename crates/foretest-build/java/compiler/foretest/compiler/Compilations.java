@@ -10,8 +10,10 @@ import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticListener;
 import javax.tools.FileObject;
@@ -29,6 +31,13 @@ final class Compilations {
 
   private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
   private final Processors processors = new Processors(javac.getClass().getClassLoader());
+  private final Observation observation = new Observation();
+
+  /**
+   * All that this JVM's processors have used. One may remember a file from an earlier compile, even
+   * of another module, and never open it again.
+   */
+  private final Set<List<String>> used = new LinkedHashSet<>();
 
   /** A file manager keeps its jars open, which is most of what makes a warm compile quick. */
   private final Map<List<String>, StandardJavaFileManager> fileManagers = new LinkedHashMap<>();
@@ -60,6 +69,7 @@ final class Compilations {
               options,
               null,
               files.getJavaFileObjectsFromStrings(sources));
+      observation.drain();
       processors.attach(task, files, options);
       if (isRemote && processors.areAttached()) {
         Collections.addAll(answer, "declined", "");
@@ -68,6 +78,9 @@ final class Compilations {
         compiled = task.call();
       }
       processors.finish(answer);
+      if (processors.areAttached() || options.stream().anyMatch(o -> o.startsWith("-Xplugin"))) {
+        reportUsed(answer);
+      }
       if (isRemote) {
         // Nothing tells this JVM when a client's jars change.
         files.close();
@@ -84,6 +97,17 @@ final class Compilations {
       Collections.addAll(answer, "failed", (warningsCount ? warnings : "") + "" + errors + printed);
     }
     return answer;
+  }
+
+  private void reportUsed(List<String> answer) throws ReflectiveOperationException {
+    List<String> words = observation.drain();
+    for (int at = 0; at < words.size(); at += 2) {
+      // javac reads these for itself, and foretest follows them already.
+      if (!words.get(at + 1).matches("(?s).*\\.(java|class|jar)")) {
+        used.add(new ArrayList<>(words.subList(at, at + 2)));
+      }
+    }
+    used.forEach(answer::addAll);
   }
 
   private void keep(List<String> options, StandardJavaFileManager files) throws IOException {

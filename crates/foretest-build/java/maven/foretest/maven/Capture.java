@@ -16,7 +16,6 @@ import org.apache.maven.execution.MojoExecutionEvent;
 import org.apache.maven.model.Build;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.PluginExecution;
-import org.apache.maven.model.Profile;
 import org.apache.maven.model.Resource;
 import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.project.MavenProject;
@@ -28,12 +27,14 @@ import org.apache.maven.project.MavenProject;
 final class Capture implements Extension.Job {
   private final Channel channel;
   private final Components components;
+  private final Observation observation;
   private final Map<MavenProject, Boolean> needsClasses = new IdentityHashMap<>();
   private final Map<MavenProject, String[]> usualOutputs = new IdentityHashMap<>();
 
   Capture(Channel channel, Components components) {
     this.channel = channel;
     this.components = components;
+    this.observation = new Observation(channel);
   }
 
   @Override
@@ -49,6 +50,12 @@ final class Capture implements Extension.Job {
         "session",
         "java_home",
         System.getProperty("java.home"),
+        "home",
+        System.getProperty("maven.home", ""),
+        "base_dir",
+        System.getProperty("maven.multiModuleProjectDirectory", session.getExecutionRootDirectory()),
+        "jvm_args",
+        Javac.inheritedJvmArgs(session),
         "repository",
         session.getLocalRepository().getBasedir(),
         "settings",
@@ -116,8 +123,6 @@ final class Capture implements Extension.Job {
         usualOutputs.get(project),
         "poms",
         poms(project),
-        "probed",
-        probedFiles(project),
         "built_by_maven",
         builtByMaven,
         "reads_upstream",
@@ -156,9 +161,9 @@ final class Capture implements Extension.Job {
 
   @Override
   public void before(MojoExecutionEvent event) throws Exception {
-    File dir = event.getProject().getBasedir();
     String name = Role.name(event.getExecution());
     Role role = Role.of(event.getExecution());
+    observation.enter(isGenerator(event));
     if (name.startsWith("compiler:") || role == Role.TESTS) {
       channel.send("aliases", "paths", reactorOutputs(event));
     }
@@ -166,11 +171,51 @@ final class Capture implements Extension.Job {
       new Suites(channel, components, event).capture();
     } else if (name.startsWith("compiler:")) {
       Javac.capture(channel, event, needsClasses.containsKey(event.getProject()));
-    } else if (role != Role.SETUP) {
-      channel.send("generator", "dir", dir, "reads", Mojos.mentionedPaths(event));
-    } else if (name.startsWith("resources:")) {
+    } else if (role == Role.SETUP && name.startsWith("resources:")) {
       describeResources(event);
+    } else {
+      Staging.redirectMarkers(event);
     }
+  }
+
+  @Override
+  public void after(MojoExecutionEvent event) throws Exception {
+    Role role = Role.of(event.getExecution());
+    Map<?, ?> accesses = observation.leave(isGenerator(event), Role.isKnown(event.getExecution()));
+    if (!isGenerator(event)) {
+      return;
+    }
+    Written written = new Written(event.getProject(), accesses);
+    written.completeUsualOutputs(usualOutputs.get(event.getProject()));
+    if (role != Role.SETUP) {
+      Object commands = accesses.get("commands");
+      channel.send(
+          "generator",
+          "dir",
+          event.getProject().getBasedir(),
+          "named",
+          Mojos.mentionedPaths(event),
+          "starts_programs",
+          commands == null || !((List<?>) commands).isEmpty(),
+          "outputs",
+          written.inBuildFolder());
+    }
+  }
+
+  @Override
+  public void finish() throws Exception {
+    observation.finish();
+    if (Updates.next() != Updates.NEVER) {
+      channel.send("expiry", "at", Updates.next());
+    }
+  }
+
+  /** Whether foretest has no other way to know which sources and resources the step uses. */
+  private static boolean isGenerator(MojoExecutionEvent event) {
+    Role role = Role.of(event.getExecution());
+    boolean copiesResources =
+        role == Role.SETUP && Role.name(event.getExecution()).startsWith("resources:");
+    return !copiesResources && role != Role.TESTS && role != Role.JAVAC && role != Role.COMPILER;
   }
 
   private void describeResources(MojoExecutionEvent event) {
@@ -227,20 +272,5 @@ final class Capture implements Extension.Job {
       }
     }
     return poms;
-  }
-
-  /** The files whose presence turns a profile on or off. */
-  private static List<String> probedFiles(MavenProject project) {
-    List<String> paths = new ArrayList<>();
-    for (MavenProject each = project; each != null; each = each.getParent()) {
-      for (Profile profile : each.getOriginalModel().getProfiles()) {
-        if (profile.getActivation() != null && profile.getActivation().getFile() != null) {
-          paths.add(profile.getActivation().getFile().getExists());
-          paths.add(profile.getActivation().getFile().getMissing());
-        }
-      }
-    }
-    paths.removeIf(path -> path == null);
-    return paths;
   }
 }

@@ -64,7 +64,7 @@ final class Channel {
   }
 
   private static String json(Object value) {
-    if (value == null || value instanceof Boolean) {
+    if (value == null || value instanceof Boolean || value instanceof Long) {
       return String.valueOf(value);
     }
     if (value instanceof Object[]) {

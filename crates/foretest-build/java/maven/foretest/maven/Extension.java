@@ -42,6 +42,12 @@ public final class Extension extends AbstractMavenLifecycleParticipant
 
     /** Called with a configured mojo, just before it runs. */
     default void before(MojoExecutionEvent event) throws Exception {}
+
+    /** Called when a mojo has ended, well or not. */
+    default void after(MojoExecutionEvent event) throws Exception {}
+
+    /** Called when Maven has nothing left to do. */
+    default void finish() throws Exception {}
   }
 
   @Override
@@ -97,10 +103,33 @@ public final class Extension extends AbstractMavenLifecycleParticipant
   }
 
   @Override
-  public void afterMojoExecutionSuccess(MojoExecutionEvent event) {}
+  public void afterMojoExecutionSuccess(MojoExecutionEvent event) throws MojoExecutionException {
+    try {
+      job.after(event);
+    } catch (Exception e) {
+      throw new MojoExecutionException(withCause(e), e);
+    }
+  }
 
   @Override
-  public void afterExecutionFailure(MojoExecutionEvent event) {}
+  public void afterExecutionFailure(MojoExecutionEvent event) {
+    try {
+      job.after(event);
+    } catch (Exception e) {
+      event.getCause().addSuppressed(e);
+    }
+  }
+
+  @Override
+  public void afterSessionEnd(MavenSession session) throws MavenExecutionException {
+    try {
+      if (job != null) {
+        job.finish();
+      }
+    } catch (Exception e) {
+      throw new MavenExecutionException(withCause(e), e);
+    }
+  }
 
   private static String withCause(Throwable failure) {
     Throwable cause = failure;

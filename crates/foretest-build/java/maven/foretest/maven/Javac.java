@@ -2,8 +2,10 @@ package foretest.maven;
 
 import java.io.File;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.maven.execution.MavenSession;
 import org.apache.maven.execution.MojoExecutionEvent;
 
 /** Stands between the compiler plugin and its compiler, to see the finished command line. */
@@ -87,7 +90,18 @@ final class Javac {
       }
     }
     Object javac = forks ? Reflect.call(configuration, "getExecutable") : null;
+    if (!forks && !args.contains("-encoding")) {
+      args.addAll(Arrays.asList("-encoding", Charset.defaultCharset().name()));
+    }
     channel.send("javac", "dir", dir, "is_test", isTest, "args", args, "program", javac);
+  }
+
+  /** Processors run in Maven's JVM, with its arguments and with the user's properties. */
+  static List<String> inheritedJvmArgs(MavenSession session) {
+    List<String> args = new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    session.getUserProperties().forEach((name, value) -> args.add("-D" + name + "=" + value));
+    args.removeIf(arg -> arg.matches("(?s)-D(maven|classworlds|library\\.j\\w+|session)\\..*"));
+    return args;
   }
 
   private static Set<Path> files(File folder) throws IOException {

@@ -30,7 +30,7 @@ final class Mojos {
     for (Parameter parameter : declared(event)) {
       Object value = Reflect.field(event.getMojo(), parameter.getName());
       if (isPlain(value)) {
-        values.put(parameter.getName(), value);
+        values.put(parameter.getName(), value instanceof Number ? value.toString() : value);
       }
     }
     return values;
@@ -69,7 +69,7 @@ final class Mojos {
         : Arrays.asList("null", "false", "0", "0.0", "", "[]", "{}").contains(text);
   }
 
-  /** The existing files and folders that a step's parameters name, which it may well read. */
+  /** The existing files and folders that a step's parameters name, which its programs may well read. */
   static Set<File> mentionedPaths(MojoExecutionEvent event) {
     List<String> words = new ArrayList<>();
     for (Object value : parameters(event).values()) {

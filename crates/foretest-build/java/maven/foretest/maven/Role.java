@@ -9,7 +9,7 @@ import org.apache.maven.plugin.MojoExecution;
 enum Role {
   /** Checks, formats or reports. It makes nothing that tests use, and is left out. */
   CHECK,
-  /** Sets properties or copies the declared resources. It reads no other file of the project. */
+  /** Sets properties, or writes only into the class folders. */
   SETUP,
   /** Makes files from other files. It runs again when those change. */
   GENERATOR,
@@ -84,6 +84,11 @@ enum Role {
       return MAKES_CLASSES;
     }
     return runsCode ? GENERATOR_USING_CLASSES : GENERATOR;
+  }
+
+  /** Whether the programs that the step starts read only what its parameters and folders hold. */
+  static boolean isKnown(MojoExecution step) {
+    return SETUPS.matcher(name(step)).matches() || GENERATORS.matcher(name(step)).matches();
   }
 
   /** Such as {@code surefire:test}. */

@@ -4,6 +4,7 @@ import java.io.File;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.maven.execution.MojoExecutionEvent;
 import org.apache.maven.model.Build;
 import org.apache.maven.model.ConfigurationContainer;
 import org.apache.maven.model.Plugin;
@@ -24,6 +25,19 @@ final class Staging {
     rename(project, build.getTestOutputDirectory(), test);
     build.setOutputDirectory(main);
     build.setTestOutputDirectory(test);
+  }
+
+  /**
+   * The dependency plugin notes what it has unpacked, and then never does so again. For what goes
+   * to the staged folders, its notes must come and go with those.
+   */
+  static void redirectMarkers(MojoExecutionEvent event) throws IllegalAccessException {
+    File target = new File(event.getProject().getBuild().getOutputDirectory()).getParentFile();
+    String configuration = event.getExecution().getConfiguration().toString();
+    Object output = Reflect.field(event.getMojo(), "outputDirectory");
+    if ((configuration + output).contains(target.getPath())) {
+      Reflect.set(event.getMojo(), "markersDirectory", new File(target, "markers"));
+    }
   }
 
   /** The poms are already interpolated, so the old path is spelled out wherever they used it. */
