@@ -1,8 +1,10 @@
 //! Drives the real binary, real build tools and real git on small projects.
 
+mod agreement;
 mod audit;
 mod bad_input;
 mod bayesian;
+mod build_inputs;
 mod ci_recipes;
 mod confirm;
 mod coverage;

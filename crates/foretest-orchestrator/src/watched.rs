@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use foretest_build::WatchList;
 use foretest_core::Input;
 use foretest_java::Build;
 
@@ -33,9 +34,11 @@ impl Watched {
         self.outputs.insert(workspace.state_dir.clone());
     }
 
-    pub(crate) fn add_build(&mut self, build: &Build) {
+    pub(crate) fn add_build(&mut self, build: &Build, inputs: WatchList) {
         self.is_complete = true;
-        self.files.extend(build.build_files.iter().cloned());
+        self.files.extend(inputs.files);
+        self.folders.extend(inputs.folders);
+        self.listings.extend(inputs.listings);
         for module in &build.modules {
             let roots = module.source_roots.iter().chain(&module.resource_roots);
             self.folders.extend(roots.filter(|root| !root.starts_with(&module.build_dir)).cloned());

@@ -170,7 +170,8 @@ impl<'a> Observation<'a> {
 
 fn variables_of(step: &Step) -> impl Iterator<Item = BuildInput> {
     // Maven also tries each of its properties as a variable, and no shell can set a name with a dot.
-    let names = step.accesses.variables.iter().filter(|name| !is_volatile_variable(name) && !name.contains('.'));
+    let names =
+        step.accesses.variables.iter().filter(|name| !is_volatile_variable(name) && !name.contains('.'));
     names.map(
         |name| if name == "*" { BuildInput::AllVariables } else { BuildInput::Environment(name.clone()) },
     )

@@ -238,7 +238,7 @@ impl Pipeline {
         });
         let build =
             build.inspect_err(|error| self.watched.is_complete &= error.kind == ErrorKind::Interrupted)?;
-        self.watched.add_build(&build);
+        self.watched.add_build(&build, self.builder.watch_list());
         if !build.launches.is_empty() {
             self.jvms.use_asm(self.builder.fetch(Agent::JARS, false, cancel)?);
         }
