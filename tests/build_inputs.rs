@@ -232,7 +232,7 @@ fn a_hook_follows_a_gradle_generator_s_input_and_a_variable_that_the_script_read
 
     project.write("specs/limit.txt", "11\n");
     commit("default").exits(1).says("specs/limit.txt changed").says("LimitTest#isTen");
-    commit("other").exits(1).says("$TEST_MODE changed").says("ModeTest#isDefault");
+    commit("other").exits(1).says("a variable or a tool changed").says("ModeTest#isDefault");
 }
 
 #[test]

@@ -46,8 +46,8 @@ impl CachedBuildModel {
             let fingerprint = input.fingerprint(hashes)?;
             // A generator that writes among the sources touches them every time, and changes nothing.
             let as_before = || {
-                previous.is_some_and(|kept| {
-                    kept.inputs().any(|(old, state)| old == input && state.fingerprint == fingerprint)
+                previous.is_some_and(|cached| {
+                    cached.inputs().any(|(old, state)| old == input && state.fingerprint == fingerprint)
                 })
             };
             let is_settled =

@@ -14,8 +14,8 @@ pub(crate) fn remembered(
     if let Some(bad) = coordinates.iter().find(|text| !(3..=4).contains(&text.split(':').count())) {
         return Err(Error::usage(format!("{bad} is not of the form group:artifact:version")));
     }
-    let note =
-        cache_dir()?.join("jars").join(Fingerprint::of(format!("{coordinates:?}{transitive}")).to_string());
+    let key = Fingerprint::of(format!("{} {transitive}", coordinates.join(" ")));
+    let note = cache_dir()?.join("jars").join(key.to_string());
     let noted = read_cache::<Vec<PathBuf>>(&note).filter(|jars| jars.iter().all(|jar| jar.is_file()));
     let local = || coordinates.iter().map(|text| in_local_repository(text).filter(|_| !transitive)).collect();
     if let Some(jars) = noted.or_else(local) {

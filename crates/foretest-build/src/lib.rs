@@ -111,7 +111,7 @@ pub struct Builder {
     options: BuildOptions,
     jdk: Jdk,
     hashes: FileHashes,
-    kept: Option<CachedBuildModel>,
+    cached: Option<CachedBuildModel>,
     /// The saved capture as this builder last saw it.
     saved: Fingerprint,
     compiler: Compiler,
@@ -121,7 +121,7 @@ pub struct Builder {
 }
 
 impl Builder {
-    /// Checks that there is a JDK, and reads the kept model. It starts nothing.
+    /// Checks that there is a JDK, and reads the cached model. It starts nothing.
     pub fn new(mut options: BuildOptions) -> Result<Self> {
         create_private_dir(&options.work_dir)?;
         options.root = dunce::canonicalize(&options.root)?;
@@ -131,7 +131,7 @@ impl Builder {
         Ok(Self {
             saved: hashes.hash(&CachedBuildModel::path(&options))?,
             hashes,
-            kept: CachedBuildModel::load(&options, &jdk),
+            cached: CachedBuildModel::load(&options, &jdk),
             compiler: Compiler::new(&options),
             observer: None,
             built_at: SystemTime::now(),
@@ -145,11 +145,11 @@ impl Builder {
         self.compiler.keep_warm();
     }
 
-    /// The launches of the kept capture, so that a JVM can start beside the compiler.
+    /// The launches of the cached model, so that a JVM can start beside the compiler.
     ///
     /// They have no `test_classes` yet, and a build that asks the build tool again may replace them.
     pub fn last_launches(&self) -> Vec<Launch> {
-        let suites = self.kept.iter().flat_map(|kept| &kept.model.suites);
+        let suites = self.cached.iter().flat_map(|cached| &cached.model.suites);
         suites.filter(|suite| suite.can_start_early()).map(|suite| suite.launch(&self.options)).collect()
     }
 
@@ -157,22 +157,18 @@ impl Builder {
     pub fn build(&mut self, cancel: &Cancel, emit: &mut dyn FnMut(Event)) -> Result<Build> {
         self.built_at = SystemTime::now();
         self.follow_other_runs()?;
-        let stale_input = match &self.kept {
-            Some(kept) => kept.stale_input(&self.hashes)?.map(|input| input.describe(&self.options.root)),
-            None => None,
-        };
-        let mut must_ask = self.kept.is_none() || stale_input.is_some();
-        let mut reason = stale_input;
+        let mut reason = self.reason_to_ask_again()?;
+        let mut must_ask = self.cached.is_none() || reason.is_some();
         let bases_file = self.options.staging_dir().join("bases");
         loop {
             if must_ask {
                 self.capture_again(reason.take(), cancel, emit)?;
             }
-            if self.kept.iter().flat_map(|kept| &kept.model.units).any(model::Unit::is_observed) {
+            if self.cached.iter().flat_map(|cached| &cached.model.units).any(model::Unit::is_observed) {
                 let observer = self.observer(cancel)?;
                 self.compiler.observe_with(observer);
             }
-            let Some(CachedBuildModel { model, .. }) = &self.kept else { continue };
+            let Some(CachedBuildModel { model, .. }) = &self.cached else { continue };
             let compiled = self.compiler.update(&model.units, &self.hashes, cancel, emit)?;
             self.hashes.save()?;
             if must_ask {
@@ -189,7 +185,7 @@ impl Builder {
     /// What the build demands of one of the last build's suites.
     #[doc(hidden)]
     pub fn suite_rules(&self, key: &SuiteKey) -> SuiteRules {
-        let mut suites = self.kept.iter().flat_map(|kept| &kept.model.suites);
+        let mut suites = self.cached.iter().flat_map(|cached| &cached.model.suites);
         suites.find(|suite| suite.launch.suite == *key).map(|suite| suite.rules.clone()).unwrap_or_default()
     }
 
@@ -211,9 +207,18 @@ impl Builder {
     /// Where a person could change what the last build depended on, besides its sources and resources.
     #[doc(hidden)]
     pub fn watch_list(&self) -> WatchList {
-        let Some(CachedBuildModel { model, .. }) = &self.kept else { return WatchList::default() };
+        let Some(CachedBuildModel { model, .. }) = &self.cached else { return WatchList::default() };
         let of_processors = compile::processor_inputs(&model.units);
         WatchList::of(model.inputs.iter().chain(&of_processors), &self.options.root)
+    }
+
+    /// None if the cached model still holds, or if the build tool was never asked.
+    fn reason_to_ask_again(&self) -> Result<Option<String>> {
+        Ok(match &self.cached {
+            Some(cached) => cached.stale_input(&self.hashes)?.map(|input| input.describe(&self.options.root)),
+            None if self.saved == Fingerprint::ABSENT => None,
+            None => Some("an argument, a variable or a tool changed".into()),
+        })
     }
 
     fn observer(&mut self, cancel: &Cancel) -> Result<Observer> {
@@ -232,7 +237,7 @@ impl Builder {
     fn follow_other_runs(&mut self) -> Result<()> {
         let saved = self.hashes.hash(&CachedBuildModel::path(&self.options))?;
         if saved != self.saved {
-            (self.saved, self.kept) = (saved, CachedBuildModel::load(&self.options, &self.jdk));
+            (self.saved, self.cached) = (saved, CachedBuildModel::load(&self.options, &self.jdk));
             self.compiler.stop();
         }
         Ok(())
@@ -245,8 +250,8 @@ impl Builder {
         emit: &mut dyn FnMut(Event),
     ) -> Result<()> {
         let reason = reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
-        let previous = self.kept.take();
-        // The staged files are about to go, and the kept capture is nothing without them.
+        let previous = self.cached.take();
+        // The staged files are about to go, and the cached model is nothing without them.
         CachedBuildModel::forget(&self.options)?;
         self.compiler.stop();
         emit(Event::step(format!("Asking {} how it builds and tests{reason}", self.tool().name())));
@@ -262,10 +267,10 @@ impl Builder {
         for notice in &model.notices {
             emit(Event::notice(notice));
         }
-        let kept = CachedBuildModel::new(model, started, previous.as_ref(), &self.hashes)?;
-        kept.save(&self.options, &self.jdk)?;
+        let cached = CachedBuildModel::new(model, started, previous.as_ref(), &self.hashes)?;
+        cached.save(&self.options, &self.jdk)?;
         self.saved = self.hashes.hash(&CachedBuildModel::path(&self.options))?;
-        self.kept = Some(kept);
+        self.cached = Some(cached);
         Ok(())
     }
 

@@ -42,7 +42,9 @@ pub(crate) fn of_suites(
     let mut answers = FxHashMap::default();
     for (filter, files) in questions {
         match filter.matching(&files, options, jdk, cancel) {
-            Ok(matching) => drop(answers.insert(filter, matching)),
+            Ok(matching) => {
+                answers.insert(filter, matching);
+            }
             Err(error) if error.kind == ErrorKind::Interrupted => return Err(error),
             Err(error) => tracing::debug!("{error}"),
         }

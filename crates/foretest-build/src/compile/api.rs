@@ -62,7 +62,8 @@ impl Api {
         let with_inherited = |&name: &Name| {
             let (mut sum, mut seen, mut open) = (0u64, FxHashSet::default(), vec![name]);
             while let Some(next) = open.pop() {
-                if let Some((fingerprint, supertypes)) = own.get(&next).filter(|_| seen.insert(next)) {
+                let is_new = seen.insert(next);
+                if is_new && let Some((fingerprint, supertypes)) = own.get(&next) {
                     sum = sum.wrapping_add(*fingerprint);
                     open.extend(supertypes);
                 }
@@ -103,9 +104,12 @@ pub(super) fn names_in(source: &[u8]) -> Vec<Name> {
             let length = rest.iter().position(|&byte| !is_letter(byte)).unwrap_or(rest.len());
             names.push(Name::of_word(&rest[..length]));
             length
+        } else if !quote.is_empty() && rest.starts_with(quote) {
+            let length = quote.len();
+            quote = b"";
+            length
         } else if !quote.is_empty() {
-            let closed = rest.starts_with(quote).then(|| std::mem::take(&mut quote).len());
-            closed.unwrap_or(if byte == b'\\' { 2 } else { 1 })
+            if byte == b'\\' { 2 } else { 1 }
         } else if rest.starts_with(b"//") {
             rest.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(rest.len())
         } else if rest.starts_with(b"/*") {

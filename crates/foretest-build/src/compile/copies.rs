@@ -59,10 +59,9 @@ impl Copies {
         let list = output.with_extension("copies");
         let before: Vec<String> = read_cache(&list).unwrap_or_default();
         if !before.iter().eq(self.0.keys()) {
-            before
-                .iter()
-                .filter(|name| !self.contains(name))
-                .try_for_each(|name| remove_output(output, name))?;
+            for name in before.iter().filter(|name| !self.contains(name)) {
+                remove_output(output, name)?;
+            }
             write_cache(&list, &self.0.keys().collect::<Vec<_>>())?;
         }
         self.0.par_iter().filter(|(name, _)| !generated.contains(name)).try_for_each(

@@ -73,10 +73,9 @@ impl Update<'_> {
             outdated.extend(stale.iter().filter_map(|path| state.sources.remove(path)));
             // Saved first, so that after a kill nothing that javac was writing is trusted.
             write_cache(&state_file, &state)?;
-            outdated
-                .iter()
-                .flat_map(|products| &products.files)
-                .try_for_each(|file| remove_output(output, file))?;
+            for file in outdated.iter().flat_map(|products| &products.files) {
+                remove_output(output, file)?;
+            }
             stale.retain(|path| inputs.sources.contains_key(path));
             let is_everything = state.sources.is_empty();
             let new_origins = match self.compile_round(inputs, &stale, regenerate, &mut state) {
@@ -208,7 +207,8 @@ impl Update<'_> {
         for products in compiled {
             products.seen = api.seen_through(&products.mentions);
         }
-        if std::mem::take(&mut state.generated.is_fresh) {
+        if state.generated.is_fresh {
+            state.generated.is_fresh = false;
             state.generated.seen = api.seen_through(&state.generated.mentions);
         }
         Ok(generated)

@@ -47,7 +47,8 @@ impl Services {
 
     /// Lets the JVMs outlive a build, and other runs of the project use them.
     pub(super) fn keep_warm(&mut self) {
-        if !std::mem::replace(&mut self.stay_warm, true) {
+        if !self.stay_warm {
+            self.stay_warm = true;
             self.server = remote::serve(&self.options, Arc::clone(&self.idle));
         }
     }

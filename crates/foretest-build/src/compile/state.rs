@@ -88,8 +88,11 @@ impl State {
 pub(super) fn remove_output(output: &Path, name: &str) -> Result<()> {
     let path = join(output, name);
     remove(&path)?;
-    let folders = path.ancestors().skip(1).take_while(|folder| *folder != output);
-    folders.take_while(|folder| std::fs::remove_dir(folder).is_ok()).for_each(drop);
+    for folder in path.ancestors().skip(1).take_while(|folder| *folder != output) {
+        if std::fs::remove_dir(folder).is_err() {
+            break;
+        }
+    }
     Ok(())
 }
 

@@ -56,7 +56,7 @@ impl Builder {
 
     /// Whether a source or resource was saved after the last build began.
     pub fn was_edited_since_build(&self) -> Result<bool> {
-        let modules = self.kept.iter().flat_map(|kept| &kept.model.modules);
+        let modules = self.cached.iter().flat_map(|cached| &cached.model.modules);
         for root in modules.flat_map(|module| module.source_roots.iter().chain(&module.resource_roots)) {
             if BuildInput::Files(edited_files(root)).touched_since(self.built_at)? {
                 return Ok(true);

@@ -158,13 +158,13 @@ pub(crate) fn run_tests(
                 let is_report =
                     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"TEST-"));
                 // A report grows when a nested class or a rerun ends.
-                let version = (path.clone(), path.metadata()?.len());
-                if is_report && seen.insert(version) {
+                let is_new = seen.insert((path.clone(), path.metadata()?.len()));
+                if is_report && is_new {
                     let xml = fs_err::read(&path)?;
                     let cases = reports::cases(&String::from_utf8_lossy(&xml), suite).unwrap_or_default();
-                    cases.into_iter().enumerate().try_for_each(|(index, case)| {
-                        on_case(Case { origin: Some((path.clone(), index)), ..case })
-                    })?;
+                    for (index, case) in cases.into_iter().enumerate() {
+                        on_case(Case { origin: Some((path.clone(), index)), ..case })?;
+                    }
                 }
             }
         }

@@ -109,10 +109,9 @@ impl MavenModule {
                 let args = args.iter().map(|arg| relocation.text(arg)).collect();
                 unit.javac =
                     Some(Javac::new(toolchain.transpose()?.as_ref().unwrap_or(jdk), args, sources.clone()));
-                self.compiled
-                    .iter()
-                    .filter(|file| file.starts_with(staged))
-                    .try_for_each(|file| remove(file))?;
+                for file in self.compiled.iter().filter(|file| file.starts_with(staged)) {
+                    remove(file)?;
+                }
                 let descriptors =
                     sources.iter().map(|set| BuildInput::File(set.dir.join("module-info.java")));
                 inputs.extend(descriptors);

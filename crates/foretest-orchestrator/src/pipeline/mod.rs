@@ -177,7 +177,12 @@ impl Pipeline {
             name_idle_settings(&run, inventory, request.selection, emit);
         }
 
-        let plan = &Plan::make(&run, inventory, request.selection, paper_tools, !request.will_run, emit)?;
+        let plan = Plan::make(&run, inventory, request.selection, paper_tools, !request.will_run, emit);
+        // A filter may name the very module that did not build.
+        let plan = &plan.map_err(|error| match &last_failure {
+            Some(failure) if error.kind == ErrorKind::Usage => failure.clone(),
+            _ => error,
+        })?;
         clock.lap("rank");
 
         let planned = Planned { run, jvms, inventory, plan, paper_tools, changed_methods: &changed_methods };

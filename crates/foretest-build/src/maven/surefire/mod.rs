@@ -178,8 +178,7 @@ impl Reader<'_> {
         );
         properties.insert("user.dir".into(), text(working_dir));
         properties.insert("localRepository".into(), text(&self.context.session.repository));
-        properties.values_mut().for_each(|value| *value = self.resolve(value));
-        Ok(properties)
+        Ok(properties.into_iter().map(|(name, value)| (name, self.resolve(&value))).collect())
     }
 
     fn framework(&self) -> Framework {

@@ -10,7 +10,8 @@ import java.nio.charset.StandardCharsets;
 
 /**
  * Writes down, in a JVM that the build tool started, when each test ran and what the agent saw in
- * between. {@code log.rs} reads the file, and trusts it only if its last entry says that the framework finished.
+ * between. {@code log.rs} reads the file, and trusts it only if its last entry says that the
+ * framework finished.
  */
 final class Log {
   static final int NO_SCOPE = 0;

@@ -53,7 +53,8 @@ final class Capture implements Extension.Job {
         "home",
         System.getProperty("maven.home", ""),
         "base_dir",
-        System.getProperty("maven.multiModuleProjectDirectory", session.getExecutionRootDirectory()),
+        System.getProperty(
+            "maven.multiModuleProjectDirectory", session.getExecutionRootDirectory()),
         "jvm_args",
         Javac.inheritedJvmArgs(session),
         "repository",

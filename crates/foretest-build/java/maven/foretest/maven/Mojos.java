@@ -69,7 +69,9 @@ final class Mojos {
         : Arrays.asList("null", "false", "0", "0.0", "", "[]", "{}").contains(text);
   }
 
-  /** The existing files and folders that a step's parameters name, which its programs may well read. */
+  /**
+   * The existing files and folders that a step's parameters name, which its programs may well read.
+   */
   static Set<File> mentionedPaths(MojoExecutionEvent event) {
     List<String> words = new ArrayList<>();
     for (Object value : parameters(event).values()) {

@@ -43,7 +43,8 @@ final class Observation {
 
   private Map<?, ?> send(String reader, boolean hasKnownInputs, String method) throws Exception {
     Map<?, ?> accesses = observer == null ? UNOBSERVED : (Map<?, ?>) Reflect.call(observer, method);
-    channel.send("step", "reader", reader, "has_known_inputs", hasKnownInputs, "accesses", accesses);
+    channel.send(
+        "step", "reader", reader, "has_known_inputs", hasKnownInputs, "accesses", accesses);
     return accesses;
   }
 }

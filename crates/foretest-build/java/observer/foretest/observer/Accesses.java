@@ -45,7 +45,8 @@ final class Accesses {
   synchronized Map<String, Object> describe(boolean isIncomplete) {
     Map<String, Object> description = new LinkedHashMap<>();
     for (Kind kind : Kind.values()) {
-      description.put(kind.name().toLowerCase(Locale.ROOT), new ArrayList<>(uses.get(kind).keySet()));
+      description.put(
+          kind.name().toLowerCase(Locale.ROOT), new ArrayList<>(uses.get(kind).keySet()));
     }
     description.put("variables", variablesAskedByName());
     description.put("is_incomplete", isIncomplete);

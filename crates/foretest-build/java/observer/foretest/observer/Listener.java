@@ -101,7 +101,8 @@ final class Listener implements Hooks.Listener {
   }
 
   private static boolean writes(Set<?> options) {
-    return options.contains(StandardOpenOption.WRITE) || options.contains(StandardOpenOption.APPEND);
+    return options.contains(StandardOpenOption.WRITE)
+        || options.contains(StandardOpenOption.APPEND);
   }
 
   private static void notePath(Kind kind, Object subject) {
