@@ -192,6 +192,30 @@ fn a_goal_that_makes_a_resource_is_not_taken_for_a_check() {
     assert_eq!(project.foretest(&["run", "--no-confirm"]).exits(0).ran(), ["NoticeTest#isThere"]);
 }
 
+#[test]
+fn a_test_finds_its_files_in_target_and_leaves_no_class_there_for_maven_to_run() {
+    if !has_tool("mvn") {
+        return;
+    }
+    let project = Project::empty();
+    project.write("pom.xml", pom("demo:mirrored:1", "", ""));
+    project.write("src/test/resources/limit.txt", "10");
+    project.write("target/test-classes/limit.txt", "9");
+    project.write(
+        "src/test/java/demo/LimitTest.java",
+        r#"package demo; public class LimitTest { @org.junit.Test public void isTen() throws Exception {
+          assert new java.util.Scanner(new java.io.File("target/test-classes/limit.txt")).nextInt() == 10; } }"#,
+    );
+    let run = || project.foretest(&["run", "--no-confirm"]);
+    assert_eq!(run().exits(0).ran(), ["LimitTest#isTen"]);
+    assert!(run().exits(0).ran().is_empty());
+    assert_eq!(project.read("target/test-classes/limit.txt"), "9");
+    assert!(!project.root.join("target/test-classes/demo").exists());
+
+    project.write("src/test/resources/limit.txt", "11");
+    assert_eq!(run().exits(1).failed(), ["LimitTest#isTen"]);
+}
+
 const GRADLE_BUILD: &str = "plugins { id 'java' }
     repositories { mavenCentral() }
     dependencies { testImplementation 'junit:junit:4.13.2' }

@@ -35,6 +35,8 @@ use std::time::SystemTime;
 use foretest_core::{Cancel, Error, ErrorKind, Event, Fingerprint, Result, SuiteKey};
 
 use cached_model::CachedBuildModel;
+#[doc(hidden)]
+pub use compile::mirror::MirrorGuard;
 use compile::{Compiled, Compiler};
 use foretest_agent::Agent;
 use foretest_java::{Build, Jdk, Launch};
@@ -180,6 +182,12 @@ impl Builder {
             }
             (must_ask, reason) = (true, Some("it compiles against a signature that changed".into()));
         }
+    }
+
+    /// Undoes, when it is dropped, what the last build copied to the build tool's own class folders.
+    #[doc(hidden)]
+    pub fn mirror_guard(&self) -> MirrorGuard {
+        MirrorGuard::of(self.cached.as_ref().map_or(&[], |cached| &cached.model.units))
     }
 
     /// What the build demands of one of the last build's suites.

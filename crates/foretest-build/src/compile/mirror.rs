@@ -1,18 +1,52 @@
 //! Tests that open `target/test-classes/…` by name, and not through the class path.
 //!
-//! For their sake the build's own class folders are kept equal to foretest's. Other projects' are left alone.
+//! For their sake the build's own class folders equal foretest's during a run. They are restored afterwards,
+//! since the build would never clean up a class that it did not compile.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::time::SystemTime;
 
 use foretest_core::Result;
 use regex::bytes::Regex;
+use serde::{Deserialize, Serialize};
 
 use super::state::remove_output;
 use crate::file_set::{FileSet, join};
 use crate::model::Unit;
 use crate::remove;
 use foretest_sys::{FileHashes, read_cache, write_cache};
+
+/// Restores the build's class folders when it is dropped.
+#[must_use]
+pub struct MirrorGuard {
+    outputs: Vec<PathBuf>,
+}
+
+impl MirrorGuard {
+    pub(crate) fn of(units: &[Unit]) -> Self {
+        let outputs = units.iter().map(|unit| unit.output.clone());
+        Self { outputs: outputs.filter(|output| replacement_list(output).exists()).collect() }
+    }
+}
+
+impl Drop for MirrorGuard {
+    fn drop(&mut self) {
+        for output in &self.outputs {
+            if let Err(error) = restore(output) {
+                tracing::warn!("the build's class folder was not restored: {error}");
+            }
+        }
+    }
+}
+
+/// A file that foretest has put in one of the build's folders.
+#[derive(Serialize, Deserialize)]
+struct Replacement {
+    folder: PathBuf,
+    name: String,
+    modified: SystemTime,
+}
 
 /// Notes whether a source, resource or setting of this class folder names one of the build's.
 pub(crate) fn look_for_mention(text: &[u8], output: &Path) -> Result<()> {
@@ -31,25 +65,66 @@ pub(super) fn is_wanted_by(unit: &Unit) -> bool {
     unit.output.with_extension("mirrored").exists()
 }
 
-/// Removes only files that it put there itself.
+/// Makes the build's folders hold what the unit's own does, until [`restore`].
 pub(super) fn update(unit: &Unit, hashes: &FileHashes) -> Result<()> {
     let Some([classes, resources]) = &unit.build_folders else { return Ok(()) };
-    let folder_of = |name: &str| if name.ends_with(".class") { classes } else { resources };
-    let names = FileSet::all_of(&unit.output).names()?;
-    let list = unit.output.with_extension("mirror");
-    let before: Vec<String> = read_cache(&list).unwrap_or_default();
-    if before != names {
-        let gone = before.iter().filter(|name| names.binary_search(name).is_err());
-        gone.into_iter().try_for_each(|name| remove_output(folder_of(name), name))?;
-        write_cache(&list, &names)?;
-    }
-    for name in &names {
-        let (source, copy) = (join(&unit.output, name), join(folder_of(name), name));
+    // A run that was killed has not done so.
+    restore(&unit.output)?;
+    let mut replacements = Vec::new();
+    for name in FileSet::all_of(&unit.output).names()? {
+        let folder = if name.ends_with(".class") { classes } else { resources };
+        let (source, copy) = (join(&unit.output, &name), join(folder, &name));
         if hashes.hash(&copy)? != hashes.hash(&source)? {
-            remove(&copy)?;
-            fs_err::create_dir_all(copy.parent().unwrap_or(resources))?;
-            fs_err::copy(source, copy)?;
+            if copy.is_file() {
+                copy_with_time(&copy, &join(&originals(&unit.output), &name))?;
+            }
+            let modified = fs_err::metadata(source)?.modified()?;
+            replacements.push(Replacement { folder: folder.clone(), name, modified });
         }
     }
+    if !replacements.is_empty() {
+        write_cache(&replacement_list(&unit.output), &replacements)?;
+    }
+    for Replacement { folder, name, .. } in &replacements {
+        copy_with_time(&join(&unit.output, name), &join(folder, name))?;
+    }
     Ok(())
+}
+
+/// Undoes [`update`], except for the files that the build has written since.
+fn restore(output: &Path) -> Result<()> {
+    let replacements: Vec<Replacement> = read_cache(&replacement_list(output)).unwrap_or_default();
+    for Replacement { folder, name, modified } in &replacements {
+        let (copy, original) = (join(folder, name), join(&originals(output), name));
+        if copy.metadata().and_then(|file| file.modified()).ok() != Some(*modified) {
+            continue;
+        }
+        if original.is_file() {
+            copy_with_time(&original, &copy)?;
+        } else {
+            remove_output(folder, name)?;
+        }
+    }
+    remove(&replacement_list(output))?;
+    remove(&originals(output))
+}
+
+fn replacement_list(output: &Path) -> PathBuf {
+    output.with_extension("replacements")
+}
+
+fn originals(output: &Path) -> PathBuf {
+    output.with_extension("originals")
+}
+
+/// The build tools tell by its time whether a class is stale.
+fn copy_with_time(from: &Path, to: &Path) -> Result<()> {
+    remove(to)?;
+    if let Some(folder) = to.parent() {
+        fs_err::create_dir_all(folder)?;
+    }
+    let (mut source, mut copy) = (fs_err::File::open(from)?, fs_err::File::create(to)?);
+    std::io::copy(&mut source, &mut copy)?;
+    copy.file().set_modified(source.metadata()?.modified()?)?;
+    Ok(copy.set_permissions(source.metadata()?.permissions())?)
 }

@@ -142,6 +142,7 @@ impl Pipeline {
                 .map_err(|why| Error::usage(why).with_hint("change `timeout` in pipeline.toml"))?;
         }
         let (mut build, records) = self.build(request.will_run, store, cancel, emit)?;
+        let _mirrored_classes = self.builder.mirror_guard();
         clock.lap("build");
         let last_failure = build.failures.pop();
         for failure in build.failures.drain(..) {
