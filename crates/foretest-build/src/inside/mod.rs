@@ -116,7 +116,8 @@ impl<'a> TestRun<'a> {
         let companions = companions(launch);
         let leading: FxHashSet<_> = classes.iter().take(run.first).collect();
         // The classes that others lean on must be in the same JVM as those.
-        let first = if companions.is_empty() { leading.len() } else { 0 };
+        // So must all of them, for their coverage to be that of the build's own run.
+        let first = if companions.is_empty() && all.probe_log_args.is_empty() { leading.len() } else { 0 };
         let mut seen = FxHashSet::default();
         classes.extend(companions);
         classes.retain(|class| seen.insert(class.clone()));
