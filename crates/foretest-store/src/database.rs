@@ -10,7 +10,11 @@ use rusqlite_migration::{M, Migrations};
 use crate::journal_mode;
 
 const FILE_NAME: &str = "store.sqlite";
-const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("schema.sql")), M::up(include_str!("coverage.sql"))];
+const MIGRATIONS: &[M<'_>] = &[
+    M::up(include_str!("schema.sql")),
+    M::up(include_str!("coverage.sql")),
+    M::up(include_str!("lessons.sql")),
+];
 /// The endings of the store's files: the write-ahead log, its index, the rollback journal and the store itself.
 const PARTS: [&str; 4] = ["-wal", "-shm", "-journal", ""];
 const LONGEST_WAIT: Duration = Duration::from_secs(120);

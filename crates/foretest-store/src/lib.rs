@@ -10,6 +10,7 @@ mod database;
 mod facts;
 mod history;
 mod journal_mode;
+mod lessons;
 mod read;
 mod upkeep;
 mod write;

@@ -40,6 +40,10 @@ impl Store {
                 put(Item::Suite(SuiteKey { module: row.get(1)?, execution: row.get(2)? }))?;
                 put_suite(connection, row.get(0)?, &mut put)
             })?;
+            each_row(connection, "SELECT id, made_at, planted, content FROM lesson", [], |row| {
+                let (id, made_at, is_planted, content) = row.try_into()?;
+                put(Item::Lesson { id, made_at, is_planted, content })
+            })?;
             put(Item::End)
         })?;
         frames.into_inner().map_err(std::io::IntoInnerError::into_error)?.finish()?;

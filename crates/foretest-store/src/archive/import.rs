@@ -49,6 +49,7 @@ impl Store {
                     trouble => trouble,
                 })?;
             }
+            crate::lessons::drop_old(connection)?;
             Ok(Imported { files: paths.len(), records, added: count()? - before })
         })?;
         writer.commit()?;
@@ -177,6 +178,11 @@ impl Merge {
                 let sql = "INSERT INTO suite_coverage VALUES (?1, ?2, ?3)
                            ON CONFLICT DO UPDATE SET made_at = ?2, probes = ?3 WHERE (?2, ?3) > (made_at, probes)";
                 connection.execute(sql, params![self.suite.ok_or(Trouble::Damaged)?, made_at, probes])?;
+            }
+            Item::Lesson { id, made_at, is_planted, content } => {
+                let sql = "INSERT INTO lesson VALUES (?1, ?2, ?3, ?4)
+                           ON CONFLICT DO UPDATE SET made_at = ?2, content = ?4 WHERE (?2, ?4) > (made_at, content)";
+                connection.prepare_cached(sql)?.execute(params![id, made_at, is_planted, content])?;
             }
             Item::End => return Err(Trouble::Damaged),
         }

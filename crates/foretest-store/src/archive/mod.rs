@@ -58,6 +58,12 @@ enum Item {
         made_at: i64,
         probes: Vec<u8>,
     },
+    Lesson {
+        id: i64,
+        made_at: i64,
+        is_planted: bool,
+        content: Vec<u8>,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use foretest_core::SuiteKey;
+use foretest_core::{Fingerprint, SuiteKey};
 use foretest_select::{FactSet, Standing, judge};
 use foretest_store::{ClassCoverage, Store};
 
@@ -25,11 +25,13 @@ fn assert_is_whole(store: &Store) {
 }
 
 /// The tables that came later are there, and reach the old rows.
-fn assert_takes_coverage(store: &Store) {
+fn assert_takes_what_is_new(store: &Store) {
     let classes = [ClassCoverage { probe_count: 3, probes: vec![0b101], ..ClassCoverage::default() }];
     let writer = store.writer().unwrap();
     writer.cover_test(&suite().test("shop.CartTest#addsTax"), 0, &classes).unwrap();
+    writer.keep_lesson(Fingerprint(u64::MAX), true, b"lesson").unwrap();
     writer.commit().unwrap();
+    assert_eq!(store.lessons().unwrap(), [(Fingerprint(u64::MAX), b"lesson".to_vec())]);
     let mut found = Vec::new();
     store.each_coverage(&suite(), |coverage| found.push((coverage.test, coverage.classes))).unwrap();
     assert_eq!(found, [("shop.CartTest#addsTax".to_owned(), classes.to_vec())]);
@@ -44,7 +46,7 @@ fn a_store_of_the_first_format_opens_whole() {
     let store = Store::open(folder.path()).unwrap();
     assert_is_whole(&store);
     assert_eq!(store.runs().unwrap().len(), 2);
-    assert_takes_coverage(&store);
+    assert_takes_what_is_new(&store);
 }
 
 #[test]
@@ -53,5 +55,5 @@ fn an_export_of_the_first_format_imports_whole() {
     let store = Store::open(folder.path()).unwrap();
     store.import(&[data("format-1.foretest")]).unwrap();
     assert_is_whole(&store);
-    assert_takes_coverage(&store);
+    assert_takes_what_is_new(&store);
 }
