@@ -6,11 +6,13 @@ mod names;
 mod same_coverage;
 
 pub use model::RiskModel;
+pub(crate) use model::median_seconds;
+pub(crate) use names::{Subject, simple_name, top_level_class};
+pub(crate) use same_coverage::SameCoverageGroups;
 
 use crate::{Change, Evidence, Standing, similarity};
 use links::Link;
 use names::ChangedClasses;
-use same_coverage::SameCoverageGroups;
 
 /// The chance that the whole change holds a fault.
 const FAULT_CHANCE: f64 = 0.5;
@@ -88,7 +90,12 @@ impl RiskNetwork {
     pub(crate) fn score(&self, test: usize) -> f64 {
         let node = &self.tests[test];
         let risk = if node.links.is_empty() { node.suspicion } else { self.failure_chance(node) };
-        risk / (node.cost * (1.0 + self.same_coverage.passes(test)))
+        risk / (node.cost * self.repetition(test))
+    }
+
+    /// 1, plus the tests with the same coverage that have passed.
+    pub(crate) fn repetition(&self, test: usize) -> f64 {
+        1.0 + self.same_coverage.passes(test)
     }
 
     pub(crate) fn contributions(&self, test: usize) -> Vec<(usize, f64)> {

@@ -29,7 +29,7 @@ pub struct RiskModel {
 }
 
 impl RiskModel {
-    /// What `risk` uses. The constants were chosen on Commons Lang.
+    /// What gives `risk` its priorities. The constants were chosen on Commons Lang.
     pub const TUNED: Self = Self {
         odds: 0.5,
         share_power: 1.0 / 3.0,
@@ -56,18 +56,17 @@ impl RiskModel {
     };
 
     pub(super) fn costs(&self, tests: &[Candidate]) -> Vec<f64> {
-        let overhead =
-            self.overhead_seconds.unwrap_or_else(|| median_seconds(tests).max(LEAST_OVERHEAD_SECONDS));
+        let overhead = self.overhead_seconds.unwrap_or_else(|| median_seconds(tests));
         tests.iter().map(|test| (test.seconds.max(0.0) + overhead).powf(self.cost_power)).collect()
     }
 }
 
 /// A test that was never timed, or is disabled, says nothing about the suite's pace.
-fn median_seconds(tests: &[Candidate]) -> f64 {
+pub(crate) fn median_seconds(tests: &[Candidate]) -> f64 {
     let mut timed: Vec<f64> =
         tests.iter().map(|test| test.seconds).filter(|&seconds| seconds > 0.0).collect();
     match timed.len() {
-        0 => 0.0,
-        count => *timed.select_nth_unstable_by(count / 2, f64::total_cmp).1,
+        0 => LEAST_OVERHEAD_SECONDS,
+        count => timed.select_nth_unstable_by(count / 2, f64::total_cmp).1.max(LEAST_OVERHEAD_SECONDS),
     }
 }

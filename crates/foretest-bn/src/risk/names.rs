@@ -8,13 +8,13 @@ use crate::Change;
 const SHORTEST_WORD: usize = 3;
 
 /// The names that a test of one change is likely to have in its own.
-pub(super) struct Subject<'a> {
+pub(crate) struct Subject<'a> {
     class: &'a str,
     words: Vec<String>,
 }
 
 impl<'a> Subject<'a> {
-    pub(super) fn of(change: &'a Change) -> Self {
+    pub(crate) fn of(change: &'a Change) -> Self {
         let method = match change.name.split('(').next() {
             Some("<init>") => "constructor",
             Some(name) if change.instructions.is_some() => name,
@@ -25,12 +25,12 @@ impl<'a> Subject<'a> {
         Self { class: top_level_name(&change.class), words }
     }
 
-    pub(super) fn names_class(&self, simple_test_class: &str) -> bool {
+    pub(crate) fn names_class(&self, simple_test_class: &str) -> bool {
         !self.class.is_empty() && simple_test_class.contains(self.class)
     }
 
     /// The share of the method's words that are in a test's lower-case name.
-    pub(super) fn share_of_words_in(&self, test_name: &str) -> f64 {
+    pub(crate) fn share_of_words_in(&self, test_name: &str) -> f64 {
         let found = self.words.iter().filter(|word| test_name.contains(word.as_str())).count();
         found as f64 / self.words.len().max(1) as f64
     }
@@ -55,12 +55,16 @@ impl<'a> ChangedClasses<'a> {
     }
 }
 
-pub(super) fn simple_name(class: &str) -> &str {
+pub(crate) fn simple_name(class: &str) -> &str {
     class.rsplit(['.', '/']).next().unwrap_or(class)
 }
 
+pub(crate) fn top_level_class(class: &str) -> &str {
+    class.split('$').next().unwrap_or(class)
+}
+
 fn top_level_name(class: &str) -> &str {
-    simple_name(class).split('$').next().unwrap_or(class)
+    top_level_class(simple_name(class))
 }
 
 fn words_of(name: &str) -> Vec<String> {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::{Candidate, Standing};
 
 #[derive(Clone, Debug)]
-pub(super) struct SameCoverageGroups {
+pub(crate) struct SameCoverageGroups {
     /// For each test, the first of its group, under which the group is counted.
     first: Vec<usize>,
     counts: Vec<u32>,
@@ -13,7 +13,7 @@ pub(super) struct SameCoverageGroups {
 }
 
 impl SameCoverageGroups {
-    pub(super) fn among(tests: &[Candidate]) -> Self {
+    pub(crate) fn among(tests: &[Candidate]) -> Self {
         let mut seen: FxHashMap<Vec<u32>, usize> = FxHashMap::default();
         let first_of_group = |(index, test): (usize, &Candidate)| match test.standing == Standing::Clean
             || test.calls.is_empty()
@@ -28,7 +28,7 @@ impl SameCoverageGroups {
     }
 
     /// The size of a test's group.
-    pub(super) fn count(&self, test: usize) -> f64 {
+    pub(crate) fn count(&self, test: usize) -> f64 {
         f64::from(self.counts[self.first[test]])
     }
 

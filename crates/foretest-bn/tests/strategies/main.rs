@@ -1,6 +1,7 @@
 //! The strategies against the papers' figures, brute force and their own rules.
 
 mod class_network;
+mod forecast;
 mod ranker;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -1,5 +1,5 @@
 use foretest_bn::similarity::FailureHistory;
-use foretest_bn::{Candidate, Change, Evidence, Ranker, RiskModel, Standing};
+use foretest_bn::{Background, Candidate, Change, Evidence, Ranker, RiskModel, Standing};
 use proptest::prelude::*;
 
 fn method(node: u32, class: &str, name: &str) -> Change {
@@ -7,7 +7,7 @@ fn method(node: u32, class: &str, name: &str) -> Change {
 }
 
 /// A test that depends on the changes whose nodes it calls; a change's node is its index.
-fn test(class: &str, seconds: f64, calls: &[(u32, u32)], changes: &[u32]) -> Candidate {
+pub(crate) fn test(class: &str, seconds: f64, calls: &[(u32, u32)], changes: &[u32]) -> Candidate {
     let standing = if changes.is_empty() { Standing::Clean } else { Standing::Pending };
     Candidate {
         class: class.into(),
@@ -20,7 +20,7 @@ fn test(class: &str, seconds: f64, calls: &[(u32, u32)], changes: &[u32]) -> Can
     }
 }
 
-fn evidence(tests: Vec<Candidate>) -> Evidence {
+pub(crate) fn evidence(tests: Vec<Candidate>) -> Evidence {
     let changes = vec![method(0, "acme/Cart", "total()J"), method(1, "acme/Tax", "rate()D")];
     Evidence { changes, tests, failures: Vec::new() }
 }
@@ -133,7 +133,30 @@ fn contributions_name_the_likeliest_cause_first() {
     assert!((ranker.priority(0) - (1.0 - (1.0 - tax) * (1.0 - cart))).abs() < 1e-12);
 }
 
-fn any_candidate() -> impl Strategy<Value = Candidate> {
+#[test]
+fn a_test_that_only_inherits_a_change_waits_for_those_that_call_it_and_no_others() {
+    let tests = vec![
+        test("CartTest", 0.001, &[(5, 1)], &[0]),
+        test("OrderTest", 0.1, &[(0, 1)], &[0]),
+        test("OrderTest", 9.0, &[(1, 1)], &[1]),
+    ];
+    assert_eq!(risk_order(tests), [1, 0, 2]);
+}
+
+#[test]
+fn a_test_that_uses_a_class_runs_its_initialiser_and_so_does_not_wait() {
+    let mut evidence = evidence(vec![
+        test("CartTest", 0.001, &[(6, 1)], &[0]),
+        test("CartTest", 0.002, &[(5, 1)], &[0]),
+        test("OrderTest", 9.0, &[(0, 1), (5, 1)], &[0]),
+    ]);
+    evidence.changes[0].name = "<clinit>()V".into();
+    let mut background = Background::of(&evidence);
+    background.initialised_by[0] = vec![0, 5];
+    assert_eq!(order(Ranker::risk_against(&evidence, &background, &RiskModel::TUNED), &[]), [1, 2, 0]);
+}
+
+pub(crate) fn any_candidate() -> impl Strategy<Value = Candidate> {
     let standing = prop::sample::select(&[Standing::Urgent, Standing::Pending, Standing::Clean][..]);
     let seconds = prop_oneof![Just(0.0), 0.0..0.001, 0.0..1e6];
     let calls = prop::collection::btree_map(0..6_u32, prop_oneof![0..9_u32, Just(u32::MAX)], 0..5);
