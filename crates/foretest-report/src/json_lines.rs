@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use foretest_core::event::Rank;
 use foretest_core::{Error, Event, Result};
 use serde::Serialize;
 
@@ -36,6 +37,17 @@ impl<W: Write> Reporter for JsonLines<W> {
     fn event(&mut self, event: &Event) -> Result<()> {
         self.write(event)
     }
+
+    fn rank_with_probability(&mut self, rank: Rank, probability: f64) -> Result<()> {
+        self.write(&WithProbability { event: Event::Rank(rank), probability })
+    }
+}
+
+#[derive(Serialize)]
+struct WithProbability {
+    #[serde(flatten)]
+    event: Event,
+    probability: f64,
 }
 
 #[derive(Serialize)]

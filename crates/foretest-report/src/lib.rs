@@ -14,6 +14,7 @@ mod table;
 mod terminal;
 mod text;
 
+use foretest_core::event::Rank;
 use foretest_core::{Event, Result};
 
 pub use github::Github;
@@ -22,12 +23,17 @@ pub use json_lines::JsonLines;
 pub use junit::JunitFile;
 pub use table::{Cell, Format, Table};
 pub use terminal::{Terminal, TerminalOptions, Wording};
-pub use text::{counted, duration, one_line};
+pub use text::{counted, duration, one_line, percent};
 
 /// One reader of the stream of events.
 pub trait Reporter {
     /// Takes the next event.
     fn event(&mut self, event: &Event) -> Result<()>;
+
+    /// Takes a rank in place of its event, with the test's chance of failure.
+    fn rank_with_probability(&mut self, rank: Rank, _probability: f64) -> Result<()> {
+        self.event(&Event::Rank(rank))
+    }
 }
 
 /// Every reporter gets the event, even after one of them has failed.

@@ -96,6 +96,11 @@ fn is_unsafe(letter: char) -> bool {
         || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
+/// A chance from 0 to 1. A small one is never shown as none.
+pub fn percent(chance: f64) -> String {
+    if chance > 0.0 && chance < 0.0001 { "<0.01%".to_owned() } else { format!("{:.2}%", 100.0 * chance) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -78,7 +78,8 @@ fn large_run() -> HtmlReport {
 /// Opens the report with `steps` added to it, and returns the lines that they `say`.
 fn browse(name: &str, report: &HtmlReport, steps: &str) -> Option<String> {
     let page = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.html"));
-    report.write(&page).unwrap();
+    let chances: Vec<_> = (0..AT_RISK).map(|place| (key(place), 0.25 / (place + 1) as f64)).collect();
+    report.write_with_probabilities(&page, &chances).unwrap();
     let Some(browser) =
         ["chromium", "chromium-browser", "google-chrome"].iter().find_map(|name| which::which(name).ok())
     else {

@@ -20,6 +20,8 @@ struct Data<'a> {
     words: Vec<String>,
     changes: Vec<(String, usize)>,
     tests: Vec<Test<'a>>,
+    /// One for each of the first tests, which are those that were ranked. It is empty if none is known.
+    probabilities: Vec<f32>,
     runs: Vec<(String, Verdict, f64, f64)>,
 }
 
@@ -53,7 +55,12 @@ impl Words {
 }
 
 /// JSON that is safe inside a `<script>` element.
-pub(super) fn json(run: &Run, runs: &[PastRun], known: &[TestPast]) -> Result<String> {
+pub(super) fn json(
+    run: &Run,
+    runs: &[PastRun],
+    known: &[TestPast],
+    probabilities: &[(TestKey, f64)],
+) -> Result<String> {
     let mut cases = HashMap::<&TestKey, Vec<&TestResult>>::new();
     run.results.iter().for_each(|result| cases.entry(&result.key).or_default().push(result));
     let links_each = MOST_LINKS / run.ranks.iter().filter(|rank| !rank.changes.is_empty()).count().max(1);
@@ -82,7 +89,11 @@ pub(super) fn json(run: &Run, runs: &[PastRun], known: &[TestPast]) -> Result<St
         (date(*ended_at), summary.verdict, summary.seconds, summary.saved_seconds)
     };
     let runs = runs[runs.len().saturating_sub(MOST_RUNS)..].iter().map(past).collect();
-    let json = serde_json::to_string(&Data { words: words.in_order(), changes, tests, runs });
+    let by_key: HashMap<&TestKey, f64> = probabilities.iter().map(|(key, chance)| (key, *chance)).collect();
+    let chance =
+        |rank: &&Rank| by_key.get(&rank.key).filter(|_| rank.pending).map_or(0.0, |&chance| chance as f32);
+    let probabilities = if by_key.is_empty() { Vec::new() } else { run.ranks.iter().map(chance).collect() };
+    let json = serde_json::to_string(&Data { words: words.in_order(), changes, tests, probabilities, runs });
     Ok(json.map_err(|error| Error::unexpected(&error))?.replace('<', "\\u003c"))
 }
 

@@ -61,13 +61,18 @@ pub struct TestPast {
 impl HtmlReport {
     /// Writes the page.
     pub fn write(&self, path: &Path) -> Result<()> {
+        self.write_with_probabilities(path, &[])
+    }
+
+    /// Writes the page, with the chance of failure that these tests had before the run.
+    pub fn write_with_probabilities(&self, path: &Path, probabilities: &[(TestKey, f64)]) -> Result<()> {
         let run = Run::of(&self.events);
         let page = Page {
             project: one_line(&self.project),
             failures: failures(&run.results),
             flaky: self.top(|test| f64::from(test.flakes), |test| counted(test.flakes as usize, "time")),
             slow: self.top(|test| test.seconds, |test| duration(test.seconds)),
-            data: data::json(&run, &self.runs, &self.tests)?,
+            data: data::json(&run, &self.runs, &self.tests, probabilities)?,
             runs: &self.runs,
             run,
         };

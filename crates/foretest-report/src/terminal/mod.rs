@@ -85,7 +85,7 @@ impl Terminal {
                 self.progress.expect(plan.selected);
                 self.wording.plan(plan)
             }
-            Event::Rank(rank) if self.options.ranks => self.rank(rank),
+            Event::Rank(rank) if self.options.ranks => self.rank(rank, None),
             Event::Start(key) => {
                 self.progress.started(key);
                 String::new()
@@ -107,12 +107,12 @@ impl Terminal {
         }
     }
 
-    fn rank(&mut self, rank: &Rank) -> String {
+    fn rank(&mut self, rank: &Rank, probability: Option<f64>) -> String {
         if !rank.selected && !rank.pending {
             return String::new();
         }
         self.ranked += 1;
-        self.wording.rank(self.ranked, rank)
+        self.wording.rank(self.ranked, rank, probability)
     }
 
     fn test(&mut self, result: &TestResult) -> String {
@@ -131,11 +131,8 @@ impl Terminal {
         };
         lines + &progress.unwrap_or_default()
     }
-}
 
-impl Reporter for Terminal {
-    fn event(&mut self, event: &Event) -> Result<()> {
-        let mut lines = self.lines_for(event);
+    fn print(&mut self, mut lines: String) -> Result<()> {
         if lines.is_empty() {
             return Ok(());
         }
@@ -143,5 +140,17 @@ impl Reporter for Terminal {
             lines = lines.replace("##[", "## [");
         }
         self.progress.above(|| crate::print(&mut self.out, &lines))
+    }
+}
+
+impl Reporter for Terminal {
+    fn event(&mut self, event: &Event) -> Result<()> {
+        let lines = self.lines_for(event);
+        self.print(lines)
+    }
+
+    fn rank_with_probability(&mut self, rank: Rank, probability: f64) -> Result<()> {
+        let lines = if self.options.ranks { self.rank(&rank, Some(probability)) } else { String::new() };
+        self.print(lines)
     }
 }

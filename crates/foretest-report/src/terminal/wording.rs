@@ -5,7 +5,7 @@ use foretest_core::Error;
 use foretest_core::event::{Failure, Frame, Plan, Rank, Summary, TestResult, Timing, Verdict};
 
 use crate::results::{ResultKind, Results, headline};
-use crate::text::{case_name, clip, counted, duration, many_lines, number, one_line, test_name};
+use crate::text::{case_name, clip, counted, duration, many_lines, number, one_line, percent, test_name};
 
 const RED: Style = AnsiColor::Red.on_default().bold();
 const GREEN: Style = AnsiColor::Green.on_default().bold();
@@ -133,24 +133,26 @@ impl Wording {
     }
 
     /// A row of the order, after the heading if it is the first.
-    pub(super) fn rank(self, place: usize, rank: &Rank) -> String {
-        let row = |cells: [&str; 5]| {
-            let [place, priority, time, runs, test] = cells;
-            format!("{place:>5}  {priority:>8}  {time:>8}  {runs:<4}  {test}")
+    pub(super) fn rank(self, place: usize, rank: &Rank, probability: Option<f64>) -> String {
+        let row = |cells: [&str; 6]| {
+            let [place, priority, chance, time, runs, test] = cells;
+            let chance = if probability.is_some() { format!("  {chance:>11}") } else { String::new() };
+            format!("{place:>5}  {priority:>8}{chance}  {time:>8}  {runs:<4}  {test}")
         };
         let heading = match place {
             1 => format!(
                 "\n{}\n",
-                self.paint(BOLD, &row(["#", "priority", "time", "runs", "test and reasons"]))
+                self.paint(BOLD, &row(["#", "priority", "probability", "time", "runs", "test and reasons"]))
             ),
             _ => String::new(),
         };
         let is_tiny = rank.priority > 0.0 && rank.priority < 0.0001;
         let priority =
             if is_tiny { format!("{:.1e}", rank.priority) } else { format!("{:.4}", rank.priority) };
+        let chance = percent(probability.unwrap_or_default());
         let runs = if rank.selected { "yes" } else { "no" };
         let time = duration(rank.estimated_seconds);
-        let cells = row([&place.to_string(), &priority, &time, runs, &test_name(&rank.key)]);
+        let cells = row([&place.to_string(), &priority, &chance, &time, runs, &test_name(&rank.key)]);
         let reasons = self.paint(DIM, &one_line(&rank.reasons.join("; ")));
         format!("{heading}{}\n", format!("{cells}  {reasons}").trim_end())
     }

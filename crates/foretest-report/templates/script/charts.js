@@ -1,4 +1,4 @@
-// The timeline of the run, and the time that past runs saved.
+// The timeline of the run, the failures that it caught, and the time that past runs saved.
 
 const PLOT = { left: 80, right: 1110, top: 26, bottom: 196 };
 
@@ -58,6 +58,32 @@ function timeline() {
   return [html("p", { class: "quiet" }, description, caption, html("span", { class: "name" }, name)), picture];
 }
 
+// Beside the real failures is the sum of the chances, scaled to end at the same number.
+function failuresCaught() {
+  const ran = tests.filter((test) => test.endedAt !== null).sort((a, b) => a.endedAt - b.endedAt);
+  const isFailure = (test) => Number(test.state === "failed");
+  const sum = (amount) => ran.reduce((total, test) => total + amount(test), 0);
+  const [failures, chances] = [sum(isFailure), sum((test) => test.probability)];
+  if (!failures) return [];
+  const forecast = chances ? " The dashed line is when the forecast expected that many." : "";
+  const description = `Failures caught against time: ${counted(failures, "test")} in all.${forecast}`;
+  const { picture, y } = chart(description, ticks(failures, 1), number);
+  const xTicks = ticks(ran.at(-1).endedAt, 0.001);
+  const x = scale(xTicks, PLOT.left, PLOT.right);
+  picture.append(...xTicks.map((tick) => axisLabel(x(tick), duration(tick))));
+  const steps = (amount) => {
+    let caught = 0;
+    const step = (test) => `H${x(test.endedAt).toFixed(1)}V${y((caught += amount(test))).toFixed(1)}`;
+    return `M${x(0)} ${y(0)}${ran.filter(amount).map(step).join("")}H${x(ran.at(-1).endedAt).toFixed(1)}`;
+  };
+  if (chances) {
+    const d = steps((test) => (test.probability * failures) / chances);
+    picture.append(svg("path", { class: "spans change", d, fill: "none", "stroke-width": 2, "stroke-dasharray": "6 6" }));
+  }
+  picture.append(svg("path", { class: "spans failed", d: steps(isFailure), fill: "none", "stroke-width": 3 }));
+  return [quiet(description), picture];
+}
+
 function timeSaved() {
   if (!data.runs.length) return [];
   const longest = Math.max(...data.runs.map(([, , taken, saved]) => taken + saved));
@@ -77,4 +103,5 @@ function timeSaved() {
 }
 
 byId("timeline-chart").append(...timeline());
+byId("caught-chart").append(...failuresCaught());
 byId("saved-chart").append(...timeSaved());

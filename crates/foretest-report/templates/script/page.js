@@ -13,6 +13,7 @@ const tests = data.tests.map(([owner, method, state, priority, seconds, endedAt,
   method,
   state,
   priority,
+  probability: data.probabilities[place] ?? 0,
   seconds,
   endedAt,
   reasons: reasons.map((reason) => data.words[reason]),
@@ -34,6 +35,7 @@ const svg = (tag, attributes = {}, ...children) =>
 
 const number = (count) => count.toLocaleString("en");
 const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;
+const chanceText = (chance) => (chance > 0 && chance < 1e-4 ? "<0.01%" : `${(100 * chance).toFixed(2)}%`);
 const priorityText = (priority) => (priority > 0 && priority < 1e-4 ? priority.toExponential(1) : priority.toFixed(4));
 const withoutPackage = (className) => className.replace(/[^\s.]+\./g, "");
 const badge = (state) => html("span", { class: `badge ${state}` }, state);

@@ -17,6 +17,10 @@ const COLUMNS = [
   { title: "Time", style: "number", sign: -1, key: (test) => test.seconds, cell: (test) => duration(test.seconds) },
   { title: "Why", style: "quiet", sign: 1, key: (test) => test.reasons[0] ?? "", cell: reasonsCell },
 ];
+if (data.probabilities.length) {
+  const cell = (test) => chanceText(test.probability);
+  COLUMNS.splice(4, 0, { title: "Probability", style: "number", sign: -1, key: (test) => test.probability, cell });
+}
 
 const table = { rows: tests, column: COLUMNS[0], sign: 1 };
 

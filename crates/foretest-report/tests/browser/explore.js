@@ -2,6 +2,7 @@ write(`images made from text: ${document.images.length}`);
 say("failure", "#failures details");
 say("timeline", "#timeline-chart p");
 say("first failure's mark", "#timeline-chart text.failed");
+say("caught", "#caught-chart p");
 say("unreached", "#unreached ul");
 
 write(`nodes: ${document.querySelectorAll(".node").length}`);
@@ -16,7 +17,7 @@ press("#layer-0-next");
 say("more changes", "#network-picture .pager");
 
 say("rows", "#tests-pager");
-press("#sort-4");
+press("#sort-5");
 say("slowest", "#tests-table tbody tr");
 document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "/", bubbles: true }));
 document.activeElement.value = "part89test FAILED";
