@@ -6,6 +6,7 @@ mod bad_input;
 mod bayesian;
 mod build_inputs;
 mod ci_recipes;
+mod confidence;
 mod confirm;
 mod coverage;
 mod doctor;

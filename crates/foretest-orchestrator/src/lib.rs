@@ -28,7 +28,7 @@ pub use inspection::{ClassSnapshot, InspectedTest, Inspection};
 pub use options::{RunOptions, Selection};
 pub use parity::{Difference, Parity, Tally};
 pub use pipeline::Pipeline;
-pub use plan::Explanation;
+pub use plan::{Chance, Explanation};
 pub use profile::Profile;
 pub use watched::Watched;
 pub use workspace::Workspace;

@@ -49,4 +49,11 @@ impl Inspection<'_> {
         profile.calls = calls.iter().map(named).collect();
         Ok(profile)
     }
+
+    /// All that the latest record of one of [`Inspection::tests`] depends on.
+    #[doc(hidden)]
+    pub fn dependencies(&self, test: usize) -> Result<Vec<Input>> {
+        let Some(record) = self.inventory.tests[test].stored.records.first() else { return Ok(Vec::new()) };
+        Ok(self.run.store.facts(&record.facts)?.into_iter().map(|fact| fact.input).collect())
+    }
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use foretest_build::BuildOptions;
-use foretest_core::{Cancel, Event, Fingerprint, Result};
+use foretest_core::{Cancel, Event, Fingerprint, Result, TestKey};
 use foretest_store::Store;
-use foretest_sys::create_private_dir;
+use foretest_sys::{create_private_dir, read_cache};
 
 use crate::config::LaunchMode;
 use crate::{Config, Emit};
@@ -51,6 +51,15 @@ impl Workspace {
     /// The file with the events of this working tree's last run, one JSON object a line.
     pub fn last_run(&self) -> PathBuf {
         self.work_dir().join("last-run.jsonl")
+    }
+
+    /// Each test's chance of failure in the last run that had a test at risk.
+    pub fn last_probabilities(&self) -> Vec<(TestKey, f64)> {
+        read_cache(&self.probabilities_file()).unwrap_or_default()
+    }
+
+    pub(crate) fn probabilities_file(&self) -> PathBuf {
+        self.work_dir().join("probabilities")
     }
 
     /// This working tree's own folder, for all that can be made again.

@@ -3,8 +3,8 @@
 use std::num::NonZeroU16;
 
 use clap::Args;
-use foretest_orchestrator::config::{Probability, Span, Strategy, TestGlob};
-use foretest_orchestrator::{RunOptions, Selection, Shard};
+use foretest_orchestrator::config::{AtConfidence, Confidence, Probability, Span, Strategy, TestGlob};
+use foretest_orchestrator::{RunOptions, Selection, Shard, Workspace};
 
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Selection")]
@@ -15,6 +15,9 @@ pub(crate) struct SelectionFlags {
     /// Run the tests above this priority (0 to 1) in place of those at risk
     #[arg(long, value_name = "P", allow_negative_numbers = true)]
     pub(crate) threshold: Option<Probability>,
+    /// Stop once a broken test would have failed with this chance, such as 95%
+    #[arg(long, value_name = "C", allow_negative_numbers = true)]
+    pub(crate) confidence: Option<Confidence>,
     /// Run only what fits into this time, such as 30s
     #[arg(long, value_name = "TIME")]
     pub(crate) budget: Option<Span>,
@@ -38,10 +41,11 @@ pub(crate) struct SelectionFlags {
 impl SelectionFlags {
     /// The flags as they could be typed.
     pub(crate) fn words(&self) -> Vec<String> {
-        let Self { strategy, threshold, budget, all, modules, tests, exclude_tags, shard } = self;
+        let Self { strategy, threshold, confidence, budget, all, modules, tests, exclude_tags, shard } = self;
         let flags = [
             with_values("strategy", strategy),
             with_values("threshold", threshold),
+            with_values("confidence", confidence),
             with_values("budget", budget),
             switch("all", *all),
             with_values("module", modules),
@@ -52,8 +56,16 @@ impl SelectionFlags {
         flags.concat()
     }
 
+    /// Puts in the configuration what a [`Selection`] does not hold.
+    pub(crate) fn configure(&self, mut workspace: Workspace, at_confidence: AtConfidence) -> Workspace {
+        workspace.config.confidence = self.confidence.or(workspace.config.confidence);
+        workspace.config.at_confidence = at_confidence;
+        workspace
+    }
+
     pub(crate) fn selection(&self) -> Selection {
-        let Self { strategy, threshold, budget, all, modules, tests, exclude_tags, shard } = self.clone();
+        let Self { strategy, threshold, budget, all, modules, tests, exclude_tags, shard, confidence: _ } =
+            self.clone();
         Selection {
             strategy,
             threshold,

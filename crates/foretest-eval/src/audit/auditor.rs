@@ -181,6 +181,8 @@ impl Baseline {
         project: &Inspection<'_>,
     ) -> Result<std::result::Result<Trial, Discard>> {
         let Some(failing) = self.failing(project)? else { return Ok(Err(Discard::Hangs)) };
+        let is_judged = |test: &TestKey| !self.slow.contains(test) && !self.already_failing.contains(test);
+        project.note_planted_fault(|test| is_judged(test).then(|| failing.contains(test)))?;
         let failures = answer.failed_at.iter().filter(|(test, _)| !self.already_failing.contains(test));
         let seconds_to_first_failure = failures.map(|(_, &seconds)| seconds).reduce(f64::min);
         let is_missed = |test: &&TestKey| {

@@ -1,5 +1,6 @@
 //! The keys of `pipeline.toml`.
 
+mod confidence;
 mod inputs;
 mod load;
 mod values;
@@ -12,6 +13,7 @@ use foretest_core::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub use confidence::{AtConfidence, Confidence};
 pub use values::{PathGlob, Probability, Span, Strategy, TestGlob};
 
 /// Settings for foretest. Every key is optional.
@@ -21,6 +23,8 @@ pub use values::{PathGlob, Probability, Span, Strategy, TestGlob};
 pub struct Config {
     /// What orders the tests.
     pub strategy: Option<Strategy>,
+    /// Stop once a broken test would have failed with this chance, such as "95%".
+    pub confidence: Option<Confidence>,
     /// Arguments for Maven or Gradle.
     pub build_args: Vec<String>,
     /// Whether tests are launched directly where that is possible, or always inside the build tool.
@@ -60,6 +64,9 @@ pub struct Config {
     /// Whether a run writes JaCoCo's files. It is no key: only `run --coverage` sets it.
     #[serde(skip)]
     pub coverage: bool,
+    /// What `confidence` does. It is no key: each command sets it.
+    #[serde(skip)]
+    pub at_confidence: AtConfidence,
 }
 
 /// How tests are launched.

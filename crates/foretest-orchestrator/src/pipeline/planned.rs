@@ -2,16 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use foretest_core::event::Summary;
-use foretest_core::{Event, Input, Result};
+use foretest_core::event::{Summary, Verdict};
+use foretest_core::{Event, Input, Result, TestKey};
 use foretest_sys::write_cache;
 
+use crate::config::AtConfidence;
 use crate::coverage::Measurement;
 use crate::execute::Execution;
 use crate::inventory::{CleanSuiteCache, Inventory};
 use crate::jvms::Jvms;
 use crate::paper::PaperTools;
-use crate::plan::Plan;
+use crate::plan::{EarlyVerdict, Plan};
 use crate::run::Run;
 use crate::{Emit, RunOptions, unreached};
 
@@ -44,6 +45,12 @@ impl Planned<'_> {
         Ok(())
     }
 
+    /// The chance of failure of each test at risk.
+    pub(super) fn probabilities(&self) -> Vec<(TestKey, f64)> {
+        let at_risk = (0..self.inventory.tests.len()).filter(|&test| self.inventory.tests[test].is_pending());
+        at_risk.map(|test| (self.inventory.key(test), self.plan.probability(test))).collect()
+    }
+
     pub(super) fn execute(&self, options: &RunOptions, summary: &mut Summary, emit: Emit<'_>) -> Result<()> {
         let Self { run, inventory, plan, jvms, .. } = *self;
         if let Some(first) = plan.order.first() {
@@ -52,6 +59,20 @@ impl Planned<'_> {
                 &inventory.suites[first.suite].launch.suite,
             )?;
         }
+        let (probabilities, config) = (self.probabilities(), &run.workspace.config);
+        if !probabilities.is_empty() {
+            write_cache(&run.workspace.probabilities_file(), &probabilities)?;
+        }
+        let confidence_to = |action| options.selection.confidence_to(action, config);
+        let mut early_verdict = confidence_to(AtConfidence::Announce)
+            .map(|confidence| EarlyVerdict::new(plan, inventory, confidence));
+        let emit: Emit<'_> = &mut |event| {
+            let verdict = early_verdict.as_mut().and_then(|early| early.after(&event));
+            emit(event);
+            if let Some(verdict) = verdict {
+                emit(verdict);
+            }
+        };
         let mut coverage =
             inventory.coverage.as_ref().map(|kept| Measurement::begin(run, inventory, kept)).transpose()?;
         let mut execution = Execution::new(run, inventory, plan, jvms, options, emit);
@@ -66,6 +87,16 @@ impl Planned<'_> {
         let (ended, green_suites) = (execution.ended().to_vec(), execution.green_suites());
         if let Some(coverage) = coverage {
             coverage.write_files(emit)?;
+        }
+        if summary.verdict == Verdict::Incomplete
+            && confidence_to(AtConfidence::Stop).is_some()
+            && let Some(words) = plan.how_sure(inventory, &ended)
+        {
+            emit(Event::notice(words));
+        }
+        // A flaky failure is not the change's doing, and `baseline` has no change.
+        if summary.flaky == 0 && !options.mark_known {
+            plan.keep_lesson(run.store, &ended)?;
         }
         if let Some(tools) = self.paper_tools {
             tools.record(&run, inventory, &ended, emit)?;

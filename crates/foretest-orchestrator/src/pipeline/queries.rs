@@ -1,14 +1,16 @@
 //! What other commands than `run` ask of the pipeline.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 
 use foretest_bn::ClassNetwork;
-use foretest_core::{Cancel, ErrorKind, Event, Result};
+use foretest_core::{Cancel, ErrorKind, Event, Result, TestKey};
+use rustc_hash::FxHashMap;
 
 use super::{Pipeline, Planned, Request};
 use crate::config::{Strategy, TestGlob};
 use crate::parity::Parity;
-use crate::plan::Explanation;
+use crate::plan::{Chance, Explanation};
 use crate::run::Clock;
 use crate::{Emit, Inspection, RunOptions, Selection};
 
@@ -16,6 +18,27 @@ impl Pipeline {
     /// Builds, and emits the plan and a rank for every test, in running order. No test runs.
     pub fn rank(&mut self, selection: &Selection, cancel: &Cancel, emit: Emit<'_>) -> Result<()> {
         self.without_running(selection, cancel, emit, |planned, emit| planned.announce(true, emit))
+    }
+
+    /// [`Pipeline::rank`], where each rank comes with the test's chance of failure.
+    pub fn rank_with_probabilities(
+        &mut self,
+        selection: &Selection,
+        cancel: &Cancel,
+        emit: &mut dyn FnMut(Event, Option<f64>),
+    ) -> Result<()> {
+        let probabilities: RefCell<FxHashMap<TestKey, f64>> = RefCell::default();
+        let mut with_probability = |event: Event| {
+            let probability = match &event {
+                Event::Rank(rank) => Some(probabilities.borrow().get(&rank.key).copied().unwrap_or(0.0)),
+                _ => None,
+            };
+            emit(event, probability);
+        };
+        self.without_running(selection, cancel, &mut with_probability, |planned, emit| {
+            probabilities.borrow_mut().extend(planned.probabilities());
+            planned.announce(true, emit)
+        })
     }
 
     /// Builds, and says where each of the tests that `glob` names stands.
@@ -26,6 +49,18 @@ impl Pipeline {
         cancel: &Cancel,
         emit: Emit<'_>,
     ) -> Result<Vec<Explanation>> {
+        let explained = self.explain_with_chances(glob, selection, cancel, emit)?;
+        Ok(explained.into_iter().map(|(explanation, _)| explanation).collect())
+    }
+
+    /// [`Pipeline::explain`], with each test's chance of failure.
+    pub fn explain_with_chances(
+        &mut self,
+        glob: &TestGlob,
+        selection: &Selection,
+        cancel: &Cancel,
+        emit: Emit<'_>,
+    ) -> Result<Vec<(Explanation, Chance)>> {
         self.without_running(selection, cancel, emit, |planned, _| {
             planned.plan.explain(planned.run.store, planned.inventory, glob)
         })

@@ -1,6 +1,6 @@
 //! Gathers what a strategy may know from the records.
 
-use foretest_bn::{Candidate, Change, Evidence, Standing};
+use foretest_bn::{Background, Candidate, Change, Evidence, Past, Standing};
 use foretest_core::{Input, Result};
 use foretest_store::{Calls, Fact, InputId, Store};
 use rustc_hash::FxHashMap;
@@ -52,23 +52,19 @@ impl EvidenceWithInputs {
         Ok(Self { evidence: Evidence { changes, tests, failures }, changed })
     }
 
-    /// For each test, whether it meets its changes only in state that other tests leave behind.
-    pub(crate) fn heirs(&self) -> Vec<bool> {
-        let Evidence { changes, tests, .. } = &self.evidence;
-        let calls = |test: &Candidate, change: u32| {
-            test.calls.binary_search_by_key(&changes[change as usize].node, |call| call.0).is_ok()
-        };
-        let mut is_called = vec![false; changes.len()];
-        for test in tests {
-            test.changes.iter().for_each(|&change| is_called[change as usize] |= calls(test, change));
+    pub(crate) fn background(&self, store: &Store, inventory: &Inventory) -> Result<Background> {
+        let mut background = Background::of(&self.evidence);
+        background.pasts =
+            inventory.tests.iter().map(|test| past(&inventory.suites[test.suite], test)).collect();
+        for (index, (input, _)) in self.changed.iter().enumerate() {
+            if let Some(class) = input.class().filter(|_| self.evidence.changes[index].is_initialiser()) {
+                let methods = inventory.suites.iter().flat_map(|suite| suite.current.classes.methods(class));
+                for method in methods.collect::<std::collections::BTreeSet<Input>>() {
+                    background.initialised_by[index].extend(store.input_id(&method)?);
+                }
+            }
         }
-        let is_heir = |test: &Candidate| {
-            let is_inherited = |&change: &u32| is_called[change as usize] && !calls(test, change);
-            test.standing == Standing::Pending
-                && !test.changes.is_empty()
-                && test.changes.iter().all(is_inherited)
-        };
-        tests.iter().map(is_heir).collect()
+        Ok(background)
     }
 
     /// The store counts calls and pairs of calls side by side, and a strategy compares only one kind.
@@ -91,6 +87,18 @@ fn standing(suite: &Suite, test: &Test) -> Standing {
         Standing::Pending
     } else {
         Standing::Clean
+    }
+}
+
+fn past(suite: &Suite, test: &Test) -> Past {
+    if test.stored.known {
+        Past::Known
+    } else if test.standing.is_red() {
+        Past::Failed
+    } else if test.standing == foretest_select::Standing::Unrecorded || suite.was_edited(test) {
+        Past::Untried
+    } else {
+        Past::Passed
     }
 }
 

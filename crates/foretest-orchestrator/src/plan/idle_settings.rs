@@ -8,7 +8,7 @@ use foretest_java::Launch;
 use foretest_sys::relative_name;
 
 use super::filter::{names_tag, nearest};
-use crate::config::PathGlob;
+use crate::config::{AtConfidence, PathGlob};
 use crate::inventory::{Inventory, SettingMatches};
 use crate::run::Run;
 use crate::{Emit, Selection};
@@ -36,6 +36,12 @@ pub(crate) fn name_idle_settings(
     notices.extend(config.integration_tests.iter().filter_map(|name| idle_integration_tests(run, name)));
     if selection.all && selection.threshold.is_some() {
         notices.push("--threshold does nothing with --all, which runs every test.".into());
+    }
+    if config.confidence.is_some()
+        && config.at_confidence == AtConfidence::Stop
+        && (selection.all || config.coverage)
+    {
+        notices.push("The confidence does nothing with --all or --coverage, which need every result.".into());
     }
     for notice in notices {
         emit(Event::notice(notice));

@@ -1,24 +1,29 @@
 //! Which tests run, and in what order.
 
+mod chance;
+mod confidence;
 mod evidence;
 mod filter;
 mod groups;
 mod idle_settings;
+mod learning;
 mod reasons;
 
 use std::time::Duration;
 
-use foretest_bn::Ranker;
+use foretest_bn::{Forecast, Ranker, RiskModel};
 use foretest_core::Result;
 use foretest_select::{Cohesion, Job, Slot, Standing, schedule, within_budget};
 use rustc_hash::FxHashSet;
 
+pub use chance::Chance;
+pub(crate) use confidence::EarlyVerdict;
 pub(crate) use evidence::EvidenceWithInputs;
 pub(crate) use idle_settings::name_idle_settings;
 pub use reasons::Explanation;
 
 use crate::Emit;
-use crate::config::Strategy;
+use crate::config::{AtConfidence, Strategy};
 use crate::inventory::Inventory;
 use crate::options::Selection;
 use crate::paper::{ClassRanking, PaperTools};
@@ -38,8 +43,7 @@ pub(crate) struct Plan {
     /// The network of `bn`, under that strategy.
     pub(crate) classes: Option<ClassRanking>,
     ranker: Ranker,
-    /// See [`EvidenceWithInputs::heirs`].
-    heirs: Vec<bool>,
+    forecast: Forecast,
 }
 
 impl Plan {
@@ -64,6 +68,9 @@ impl Plan {
             Some(tools) => tools.rank_classes(run, inventory, emit)?,
             None => None,
         };
+        let background = grounds.background(run.store, inventory)?;
+        let forecast =
+            Forecast::new(&grounds.evidence, &background, learning::experience(run.store, inventory)?);
         let ranker = match (&classes, strategy) {
             (Some(classes), _) => {
                 groups::keep_classes_together(&mut slots);
@@ -71,7 +78,9 @@ impl Plan {
             }
             (None, Strategy::Sbrm) => Ranker::sbrm(&grounds.evidence),
             (None, Strategy::History) => Ranker::history(&grounds.evidence),
-            (None, _) => Ranker::risk(&grounds.evidence),
+            (None, _) => {
+                Ranker::risk_against(&grounds.evidence, &background, &RiskModel::TUNED).following(&forecast)
+            }
         };
         let mut plan = Self {
             strategy,
@@ -79,7 +88,7 @@ impl Plan {
             elsewhere: FxHashSet::default(),
             allowed,
             slots,
-            heirs: grounds.heirs(),
+            forecast,
             grounds,
             classes,
             ranker,
@@ -96,6 +105,9 @@ impl Plan {
             (0..plan.allowed.len()).map(|test| plan.allowed[test] && wanted(test)).collect();
         plan.add_assumed_tests(inventory, selection, &mut chosen);
         plan.order = plan.in_order(inventory, &chosen, &[]);
+        if let Some(confidence) = selection.confidence_to(AtConfidence::Stop, config) {
+            plan.stop_at(confidence, inventory, selection);
+        }
         if let Some(shard) = selection.shard {
             let ours = shard.part_of(&plan.order);
             plan.elsewhere = &tests_of(&plan.order) - &tests_of(&ours);
@@ -153,8 +165,7 @@ impl Plan {
                 _ if test.stored.known => (3, 0),
                 None if !test.is_new => (1, slot.test),
                 _ if self.strategy != Strategy::Risk => (0, 0),
-                // State that a change spoils is only there once the tests that build it have run.
-                _ if test.is_pending() => (0, self.heirs[slot.test].into()),
+                _ if test.is_pending() => (0, 0),
                 _ => (2, 0),
             }
         });

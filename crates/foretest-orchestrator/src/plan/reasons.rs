@@ -8,7 +8,7 @@ use foretest_select::{Standing, schedule};
 use foretest_store::{KeepOrder, Store};
 use serde::Serialize;
 
-use super::{Plan, filter};
+use super::{Chance, Plan, filter};
 use crate::config::TestGlob;
 use crate::inventory::{Inventory, Test};
 
@@ -91,7 +91,7 @@ impl Plan {
         store: &Store,
         inventory: &Inventory,
         glob: &TestGlob,
-    ) -> Result<Vec<Explanation>> {
+    ) -> Result<Vec<(Explanation, Chance)>> {
         let mut explanations = Vec::new();
         for (place, (index, selected)) in self.running_order(inventory).into_iter().enumerate() {
             let test = &inventory.tests[index];
@@ -101,7 +101,7 @@ impl Plan {
             let facts = test.stored.records.first().map(|record| store.facts(&record.facts)).transpose()?;
             let inputs: BTreeSet<Input> = facts.into_iter().flatten().map(|fact| fact.input).collect();
             let named = |(change, chance): (usize, f64)| (self.grounds.changed[change].0.to_string(), chance);
-            explanations.push(Explanation {
+            let explanation = Explanation {
                 rank: self.rank(inventory, index, selected),
                 place: selected.then_some(place + 1),
                 contributions: match &self.classes {
@@ -111,7 +111,8 @@ impl Plan {
                 depends_on: inputs.iter().map(Input::to_string).collect(),
                 failures: test.stored.failures,
                 flakes: test.stored.flakes,
-            });
+            };
+            explanations.push((explanation, self.chance(index)));
         }
         if explanations.is_empty() {
             return Err(filter::no_match(inventory, glob));

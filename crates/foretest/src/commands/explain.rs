@@ -2,9 +2,9 @@
 
 use clap::Args;
 use foretest_core::{Event, Result, exit_code};
-use foretest_orchestrator::config::TestGlob;
-use foretest_orchestrator::{Explanation, Pipeline, Selection};
-use foretest_report::{JsonLines, counted, duration, one_line};
+use foretest_orchestrator::config::{AtConfidence, TestGlob};
+use foretest_orchestrator::{Chance, Explanation, Pipeline, Selection};
+use foretest_report::{JsonLines, counted, duration, one_line, percent};
 use serde::Serialize;
 
 use crate::cli::Format;
@@ -38,27 +38,34 @@ pub(crate) struct ExplainArgs {
 struct Line<'a> {
     #[serde(flatten)]
     explanation: &'a Explanation,
+    #[serde(flatten)]
+    chance: &'a Chance,
 }
 
 pub(crate) fn explain(args: &ExplainArgs, context: &Context) -> Result<u8> {
     let previous = args.previous.open(context)?;
     let selection = Selection { previous: previous.folder.clone(), ..args.selection.selection() };
-    let mut pipeline = Pipeline::open(context.workspace(&args.build.build_args)?)?;
-    let explanations = pipeline.explain(&args.name, &selection, &context.cancel, &mut |event| {
-        if !matches!(event, Event::Timings { .. }) {
-            context.show(&event);
-        }
-    })?;
-    for explanation in &explanations {
+    let workspace = context.workspace(&args.build.build_args)?;
+    let mut pipeline = Pipeline::open(args.selection.configure(workspace, AtConfidence::Stop))?;
+    let explanations =
+        pipeline.explain_with_chances(&args.name, &selection, &context.cancel, &mut |event| {
+            if !matches!(event, Event::Timings { .. }) {
+                context.show(&event);
+            }
+        })?;
+    for (explanation, chance) in &explanations {
         match context.format {
-            Format::Json => JsonLines::new(std::io::stdout()).write(&Line { explanation })?,
-            _ => foretest_report::print(&mut std::io::stderr(), &describe(explanation, args.dependencies))?,
+            Format::Json => JsonLines::new(std::io::stdout()).write(&Line { explanation, chance })?,
+            _ => foretest_report::print(
+                &mut std::io::stderr(),
+                &describe(explanation, chance, args.dependencies),
+            )?,
         }
     }
     Ok(exit_code::OK)
 }
 
-fn describe(explanation: &Explanation, every_dependency: bool) -> String {
+fn describe(explanation: &Explanation, chance: &Chance, every_dependency: bool) -> String {
     let Explanation { rank, depends_on, failures, flakes, .. } = explanation;
     let module = if rank.key.module == "." { String::new() } else { format!(" in {}", rank.key.module) };
     let mut lines =
@@ -73,6 +80,8 @@ fn describe(explanation: &Explanation, every_dependency: bool) -> String {
     lines.extend(
         explanation.contributions.iter().map(|(change, chance)| format!("    {chance:.4} from {change}")),
     );
+    lines.push(format!("  Probability of failure {}.", percent(chance.probability)));
+    lines.extend(chance.probability_reasons.iter().map(|reason| format!("    {reason}")));
     if *failures > 0 {
         lines.push(format!(
             "  It has turned red {}, {flakes} of them flaky.",

@@ -3,6 +3,7 @@
 use clap::Args;
 use foretest_core::event::Rank;
 use foretest_core::{Event, Result, exit_code};
+use foretest_orchestrator::config::AtConfidence;
 use foretest_orchestrator::{Pipeline, Selection};
 use foretest_report::{Cell, Table, TerminalOptions};
 
@@ -29,22 +30,32 @@ pub(crate) struct RankArgs {
 pub(crate) fn rank(args: &RankArgs, context: &Context) -> Result<u8> {
     let previous = args.previous.open(context)?;
     let selection = Selection { previous: previous.folder.clone(), ..args.selection.selection() };
-    let mut pipeline = Pipeline::open(context.workspace(&args.build.build_args)?)?;
+    let workspace = context.workspace(&args.build.build_args)?;
+    let mut pipeline = Pipeline::open(args.selection.configure(workspace, AtConfidence::Stop))?;
     let mut reporter = context.reporter(TerminalOptions {
         ranks: true,
         progress_bar: false,
         timings: true,
         ..TerminalOptions::detect()
     });
-    let columns = ["module", "execution", "id", "priority", "selected", "estimated_seconds", "reasons"];
+    let columns =
+        ["module", "execution", "id", "priority", "selected", "estimated_seconds", "reasons", "probability"];
     let mut table = Table::new("rank", columns);
     let mut shown = Ok(());
-    let ranked = pipeline.rank(&selection, &context.cancel, &mut |event| match event {
-        Event::Rank(rank) if context.format == Format::Csv => table.row(cells(rank)),
-        Event::Timings { .. } if !args.timings => {}
-        event if shown.is_ok() => shown = reporter.event(&event),
-        _ => {}
-    });
+    let ranked =
+        pipeline.rank_with_probabilities(
+            &selection,
+            &context.cancel,
+            &mut |event, probability| match event {
+                Event::Rank(rank) if context.format == Format::Csv => table.row(cells(rank, probability)),
+                Event::Rank(rank) if shown.is_ok() => {
+                    shown = reporter.rank_with_probability(rank, probability.unwrap_or_default())
+                }
+                Event::Timings { .. } if !args.timings => {}
+                event if shown.is_ok() => shown = reporter.event(&event),
+                _ => {}
+            },
+        );
     ranked.and(shown)?;
     if context.format == Format::Csv {
         context.print(&table)?;
@@ -52,7 +63,7 @@ pub(crate) fn rank(args: &RankArgs, context: &Context) -> Result<u8> {
     Ok(exit_code::OK)
 }
 
-fn cells(rank: Rank) -> [Cell; 7] {
+fn cells(rank: Rank, probability: Option<f64>) -> [Cell; 8] {
     [
         Cell::Text(rank.key.module),
         Cell::Text(rank.key.execution),
@@ -61,5 +72,6 @@ fn cells(rank: Rank) -> [Cell; 7] {
         Cell::Flag(rank.selected),
         Cell::Number(rank.estimated_seconds, 3),
         Cell::Text(rank.reasons.join("; ")),
+        Cell::Number(probability.unwrap_or_default(), 6),
     ]
 }

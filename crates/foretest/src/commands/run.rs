@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use foretest_core::event::Summary;
 use foretest_core::{Event, Result, exit_code};
+use foretest_orchestrator::config::AtConfidence;
 use foretest_orchestrator::{Emit, Pipeline, RunOptions, Workspace};
 use foretest_report::{Github, JunitFile, Reporter, Terminal, TerminalOptions};
 
@@ -59,13 +60,15 @@ pub(crate) fn run(args: &RunArgs, context: &Context) -> Result<u8> {
     if let Some(path) = &args.junit {
         reporters.push(Box::new(JunitFile::new(context.path(path))));
     }
-    report_run(&args.build, reporters, args.timings, context, |mut workspace, emit| {
+    report_run(&args.build, reporters, args.timings, context, |workspace, emit| {
+        let mut workspace = args.selection.configure(workspace, AtConfidence::Stop);
         workspace.config.coverage = args.coverage;
         let (mut options, previous) = (args.options(), args.previous.open(context)?);
         options.selection.previous.clone_from(&previous.folder);
-        // The log of a run on the server would be the watcher's.
+        // On the server, the log and the configuration would be the watcher's.
         if previous.folder.is_none()
             && !args.coverage
+            && workspace.config.confidence.is_none()
             && !tracing::enabled!(tracing::Level::DEBUG)
             && let Some(summary) = server::run_as_client(&workspace, &context.cancel, emit)
         {

@@ -60,13 +60,15 @@ pub(crate) fn audit(args: &AuditArgs, context: &Context) -> Result<u8> {
         context.show(&Event::notice(warning));
     }
     // With records of its own, the planted failures stay out of the project's history.
-    let copy = Workspace { root: checkout.project_root(), state_dir: folder.join("state"), ..workspace };
+    let state_dir = folder.join("state");
+    let copy = Workspace { root: checkout.project_root(), state_dir: state_dir.clone(), ..workspace.clone() };
 
     let options = args.options();
     let mut progress = Progress::new(context, options.faults);
     let audit = audit::audit(copy, &options, &context.cancel, &mut |step| progress.show(step));
     drop(progress);
     let audit = audit?;
+    workspace.learn_from_audit(&state_dir, &mut |event| context.show(&event))?;
     let code = if audit.trials().any(|(_, trial)| !trial.missed.is_empty()) {
         exit_code::TEST_FAILED
     } else if audit.was_interrupted {

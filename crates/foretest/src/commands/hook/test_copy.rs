@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use foretest_core::event::Summary;
 use foretest_core::{Cancel, Error, ErrorKind, Event, Result};
+use foretest_orchestrator::config::AtConfidence;
 use foretest_orchestrator::{Config, Emit, Pipeline, Workspace};
 use foretest_trigger::{Checkout, Content, Location, Queue};
 
@@ -72,7 +73,7 @@ fn prepare(
         also.extend(to_copy(&workspace.config));
         checkout.update(content, &also, cancel)?;
     }
-    Ok((checkout, Pipeline::open(workspace)?))
+    Ok((checkout, Pipeline::open(flags.selection.configure(workspace, AtConfidence::Announce))?))
 }
 
 fn folder(location: &Location) -> PathBuf {

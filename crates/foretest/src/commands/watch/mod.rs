@@ -80,7 +80,7 @@ pub(crate) fn watch(args: &WatchArgs, context: &Context) -> Result<u8> {
     let session = Session::new(workspace.root.clone(), options, watcher, view, (requests, messages.clone()));
     // The queue of requests closes with the session and the server. The scope then waits for the pipeline to stop its JVMs.
     std::thread::scope(|scope| {
-        scope.spawn(move || rounds::serve(&workspace, &args.build.build_args, &request_inbox, &messages));
+        scope.spawn(move || rounds::serve(&workspace, &args.selection, &request_inbox, &messages));
         let _listener = listener;
         session.run(&inbox, &context.cancel)
     })

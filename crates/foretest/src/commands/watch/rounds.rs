@@ -4,10 +4,12 @@ use std::sync::mpsc::{Receiver, Sender};
 
 use foretest_core::event::Summary;
 use foretest_core::{Cancel, Event, Result};
+use foretest_orchestrator::config::AtConfidence;
 use foretest_orchestrator::{Config, Pipeline, RunOptions, Watched, Workspace};
 use foretest_trigger::WatchSet;
 
 use super::Message;
+use crate::flags::SelectionFlags;
 
 /// Where sources and build files usually are. These serve until the build has said where they are.
 const USUAL_PLACES: [&str; 6] =
@@ -25,7 +27,7 @@ type Opened = (Pipeline, [Option<Vec<u8>>; 2]);
 
 pub(super) fn serve(
     first: &Workspace,
-    build_args: &[String],
+    flags: &SelectionFlags,
     requests: &Receiver<RoundRequest>,
     messages: &Sender<Message>,
 ) {
@@ -35,7 +37,7 @@ pub(super) fn serve(
             Some(client) => drop(client.send(event)),
             None => drop(messages.send(Message::Event(event))),
         };
-        match refresh(&mut opened, first, build_args, messages) {
+        match refresh(&mut opened, first, flags, messages) {
             Ok(pipeline) => _ = pipeline.run(&request.options, &request.cancel, &mut emit),
             Err(error) => {
                 let mut summary = Summary::default();
@@ -55,15 +57,16 @@ pub(super) fn serve(
 fn refresh<'a>(
     opened: &'a mut Option<Opened>,
     first: &Workspace,
-    build_args: &[String],
+    flags: &SelectionFlags,
     messages: &Sender<Message>,
 ) -> Result<&'a mut Pipeline> {
     let texts = [Config::FILE, Config::LOCAL_FILE].map(|name| std::fs::read(first.root.join(name)).ok());
     let current = match opened.take().filter(|(_, earlier)| *earlier == texts) {
         Some(current) => current,
         None => {
-            let workspace = Workspace::open(first.root.clone(), first.state_dir.clone(), build_args)?;
-            let mut pipeline = Pipeline::open(workspace)?;
+            let workspace =
+                Workspace::open(first.root.clone(), first.state_dir.clone(), &first.extra_build_args)?;
+            let mut pipeline = Pipeline::open(flags.configure(workspace, AtConfidence::Announce))?;
             pipeline.keep_warm();
             let messages = messages.clone();
             pipeline.on_test_write(move |path| drop(messages.send(Message::TestWrote(path))));
