@@ -96,7 +96,7 @@ fn the_baselines_and_their_figures_are_as_defined() {
         .exits(0);
     let row = |name: &str| -> Vec<f64> {
         let line = csv.stdout.lines().find_map(|line| line.strip_prefix(&format!("Shop,{name},"))).unwrap();
-        line.split(',').map(|cell| (cell.parse::<f64>().unwrap() * 1e3).round() / 1e3).collect()
+        line.split(',').take(11).map(|cell| (cell.parse::<f64>().unwrap() * 1e3).round() / 1e3).collect()
     };
     assert_eq!(csv.stdout.lines().count(), 6);
     assert_eq!(row("build-order"), [1.0, 4.0, 4.0, 95.0, 95.0, 95.0, 0.3, 0.175, 0.75, 0.421, 0.562]);
@@ -124,6 +124,61 @@ fn no_order_sees_the_run_that_it_predicts() {
         let placed = honest.iter().position(|&test| test == 1).unwrap();
         assert_eq!(order[..=placed], honest[..=placed]);
     }
+}
+
+/// The bug, with forty more tests of `Cart.total` that get slower and slower.
+fn bug_with_many_tests(number: i64) -> Value {
+    let mut file = bug(number);
+    let more =
+        (1..=40).map(|n| test("acme.OrderTest", &format!("case{n}"), f64::from(n), &[0, 1, 3, n], "pass"));
+    file["tests"].as_array_mut().unwrap().extend(more);
+    file
+}
+
+#[test]
+fn the_stop_grows_with_the_confidence_and_owes_nothing_to_the_outcomes() {
+    let stops = |file: &Value| {
+        let project = data_set(&[("shop", file)]);
+        ["50%", "0.9", "100%"].map(|confidence| {
+            let lines =
+                eval(&project, &["--strategy", "risk", "--confidence", confidence]).exits(0).events("eval");
+            lines[0]["stop"].as_u64().unwrap()
+        })
+    };
+    let mut file = bug_with_many_tests(1);
+    let [half, most, all] = stops(&file);
+    assert!(0 < half && half < most && most < all && all == 43, "{half} {most} {all}");
+    for (place, test) in file["tests"].as_array_mut().unwrap().iter_mut().enumerate() {
+        test["outcome"] = if place % 3 == 1 { "fail" } else { "pass" }.into();
+        test["seconds"] = json!(100 - place);
+    }
+    assert_eq!(stops(&file), [half, most, all]);
+}
+
+#[test]
+fn the_chances_are_scored_and_older_bugs_improve_them_on_request() {
+    let project = data_set(&[("new", &bug_with_many_tests(1)), ("old", &bug_with_many_tests(2))]);
+    let scores = |flags: &[&str], name: &str| -> Vec<f64> {
+        let lines = eval(&project, &[&["--strategy", "risk"], flags].concat()).exits(0).events("eval");
+        assert!(lines.iter().all(|line| line.get("stop").is_none()));
+        lines.iter().map(|line| line[name].as_f64().unwrap()).collect()
+    };
+    for name in ["brier", "log_loss"] {
+        let (first_day, learnt) = (scores(&[], name), scores(&["--learn"], name));
+        assert!(learnt[0] < first_day[0] && learnt[1] == first_day[1], "{first_day:?} {learnt:?}");
+        assert!(scores(&["--as-library"], name)[0] > first_day[0]);
+    }
+    let rows = eval(&project, &["--reliability"]).exits(0).events("eval_reliability");
+    assert_eq!(rows.iter().map(|row| row["tests"].as_u64().unwrap()).sum::<u64>(), 2 * 43);
+}
+
+#[test]
+fn a_test_that_inherits_a_change_is_at_risk_and_waits_for_its_callers() {
+    let mut file = bug(1);
+    file["tests"][2]["inherits"] = json!([0]);
+    file["tests"][2]["before"]["seconds"] = 0.001.into();
+    let args = ["--strategy", "risk", "--changes", "isolated"];
+    assert_eq!(orders(&data_set(&[("shop", &file)]), &args)[0][..3], [3, 1, 2]);
 }
 
 #[test]

@@ -71,6 +71,9 @@ pub(super) struct Test {
     /// `[method, next method, count, …]`, from the run before.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) pairs: Vec<u64>,
+    /// The methods that the run before depended on without calling them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) inherits: Vec<u32>,
     #[serde(default, skip_serializing)]
     pub(super) noise: bool,
     pub(super) before: Option<Before>,
@@ -188,6 +191,7 @@ impl File {
             check_seconds("seconds", test.seconds)?;
             methods.holds_counted("calls", &test.calls, 1)?;
             methods.holds_counted("pairs", &test.pairs, 2)?;
+            methods.holds("inherits", &test.inherits)?;
             if let Some(before) = &test.before {
                 check_seconds("before.seconds", before.seconds)?;
                 methods.holds_counted("before.calls", before.calls.as_deref().unwrap_or_default(), 1)?;

@@ -4,11 +4,13 @@
 //! that an order is built from, and [`outcomes::Outcomes`], which reveal a test only once it is placed.
 
 mod file;
+mod forecasts;
 mod history;
 mod orders;
 mod outcomes;
 mod pre_run_features;
 mod recording;
+mod replay;
 mod seeded;
 mod similarity_table;
 mod summary;
@@ -16,9 +18,11 @@ mod version;
 
 use std::path::{Path, PathBuf};
 
+use foretest_bn::Experience;
 use foretest_core::{Cancel, Error, Result};
 use rayon::prelude::*;
 
+pub use forecasts::{Assessment, Bin, Calibration, ForecastOptions, ForecastSummary, Stop};
 pub use orders::Strategy;
 pub use outcomes::Score;
 pub use recording::Recording;
@@ -26,8 +30,8 @@ pub use similarity_table::{Ranks, SimilarityRow, SimilarityTable};
 pub use summary::{Lead, Spread, StrategySummary, summarise};
 
 use history::History;
-use outcomes::Outcomes;
 use pre_run_features::PreRunFeatures;
+use replay::CaseReplay;
 use version::Version;
 
 const MOST_FILES: usize = 2_000;
@@ -100,28 +104,63 @@ impl Dataset {
         cancel: &Cancel,
         on_case: &mut dyn FnMut(Case) -> Result<()>,
     ) -> Result<()> {
+        self.assess(options, ForecastOptions::default(), cancel, &mut |case, _| on_case(case))
+    }
+
+    /// [`Dataset::evaluate`], with how the forecast did on each case.
+    pub fn assess(
+        &self,
+        options: &Options,
+        wanted: ForecastOptions,
+        cancel: &Cancel,
+        on_case: &mut dyn FnMut(Case, Assessment) -> Result<()>,
+    ) -> Result<()> {
         self.check_that_it_supports(options)?;
+        let mut lessons = Vec::new();
+        if wanted.learns && options.seeded.is_none() {
+            for version in &self.versions {
+                cancel.check()?;
+                let bug = self.real_bug(version, options.changes).seen(wanted);
+                lessons.push((version, bug.lesson(&bug.forecast(&Experience::default()))));
+            }
+        }
         for version in &self.versions {
             cancel.check()?;
+            let mut experience = Experience::default();
             let Some(most_failures) = options.seeded else {
-                let changed = match options.changes {
-                    Changes::Isolated => &version.changed.isolated,
-                    Changes::Noisy => &version.changed.noisy,
-                };
-                let history =
-                    History::of(&version.suite, self.before(version).flat_map(|past| &past.failures));
-                let features = PreRunFeatures::new(&version.name, &version.suite, changed, history);
-                on_case(replay(version, &features, &version.outcomes, options))?;
+                for (_, lesson) in lessons.iter().filter(|(past, _)| past.is_older_than(version)) {
+                    experience.learn(lesson);
+                }
+                let bug = self.real_bug(version, options.changes).seen(wanted);
+                let (case, assessment) = bug.score(&bug.forecast(&experience), options, wanted);
+                on_case(case, assessment)?;
                 continue;
             };
             for fault in seeded::faults(version, options.changes, most_failures) {
                 cancel.check()?;
                 let features =
                     PreRunFeatures::new(&fault.name, &version.suite, &fault.changed, fault.history);
-                on_case(replay(version, &features, &fault.outcomes, options))?;
+                let fault = CaseReplay { project: &version.project, features, outcomes: &fault.outcomes }
+                    .seen(wanted);
+                let forecast = fault.forecast(&experience);
+                let (case, assessment) = fault.score(&forecast, options, wanted);
+                on_case(case, assessment)?;
+                if wanted.learns {
+                    experience.learn(&fault.lesson(&forecast).of_planted_fault());
+                }
             }
         }
         Ok(())
+    }
+
+    fn real_bug<'a>(&'a self, version: &'a Version, changes: Changes) -> CaseReplay<'a> {
+        let changed = match changes {
+            Changes::Isolated => &version.changed.isolated,
+            Changes::Noisy => &version.changed.noisy,
+        };
+        let history = History::of(&version.suite, self.before(version).flat_map(|past| &past.failures));
+        let features = PreRunFeatures::new(&version.name, &version.suite, changed, history);
+        CaseReplay { project: &version.project, features, outcomes: &version.outcomes }
     }
 
     /// The same project's older bugs.
@@ -148,15 +187,6 @@ impl Dataset {
             _ => Ok(()),
         }
     }
-}
-
-fn replay(version: &Version, features: &PreRunFeatures, outcomes: &Outcomes, options: &Options) -> Case {
-    let one = |&strategy: &Strategy| {
-        let (order, score) = outcomes.replay(strategy.order(features), options.whole_orders);
-        Replay { strategy, order, score }
-    };
-    let replays = options.strategies.iter().map(one).collect();
-    Case { name: features.name.to_owned(), project: version.project.clone(), replays }
 }
 
 fn files_in(folder: &Path) -> Result<Vec<(String, PathBuf)>> {

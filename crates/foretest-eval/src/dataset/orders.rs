@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use foretest_bn::{
-    Candidate, ClassMetrics, ClassNetwork, Parameters, Ranker, RiskModel, Standing, TestCoverage,
+    Candidate, ClassMetrics, ClassNetwork, Forecast, Parameters, Ranker, RiskModel, Standing, TestCoverage,
 };
 use rand::seq::SliceRandom;
 
@@ -63,14 +63,15 @@ impl Strategy {
         }
     }
 
-    pub(super) fn order(self, features: &PreRunFeatures) -> Order {
+    pub(super) fn order(self, features: &PreRunFeatures, forecast: &Forecast) -> Order {
         let evidence = &features.evidence;
-        let ranked =
-            |ranker| Order::Ranked { ranker: Box::new(ranker), known_failures: features.known_failures() };
+        let ranked = |ranker| Order::ranked(ranker, features.known_failures());
         let mut tests: Vec<usize> = (0..evidence.tests.len()).collect();
         match self {
-            Self::Risk => return ranked(Ranker::risk(evidence)),
-            Self::RiskPlain => return ranked(Ranker::risk_with(evidence, &RiskModel::PLAIN)),
+            Self::Risk => return ranked(features.risk_network().following(forecast)),
+            Self::RiskPlain => {
+                return ranked(Ranker::risk_against(evidence, &features.background, &RiskModel::PLAIN));
+            }
             Self::Bn => {
                 return ranked(Ranker::fixed(evidence, bn_priorities(features, |_, test| &test.class)));
             }
@@ -92,7 +93,7 @@ impl Strategy {
                 tests.sort_by(|&a, &b| selected[b].cmp(&selected[a]).then(seconds(a).total_cmp(&seconds(b))));
             }
         }
-        Order::Fixed(tests.into_iter())
+        Order { ranker: None, rest: tests.into_iter() }
     }
 }
 
@@ -103,32 +104,49 @@ impl fmt::Display for Strategy {
 }
 
 /// An order under way. It owns its data, so it can hold no reference to the outcomes.
-pub(super) enum Order {
-    Fixed(std::vec::IntoIter<usize>),
-    Ranked { ranker: Box<Ranker>, known_failures: Vec<bool> },
+pub(super) struct Order {
+    ranker: Option<Ranker>,
+    /// The tests that follow the ranker's, and whose results it is not told.
+    rest: std::vec::IntoIter<usize>,
 }
 
 impl Order {
-    pub(super) fn next(&mut self) -> Option<usize> {
-        match self {
-            Self::Fixed(tests) => tests.next(),
-            Self::Ranked { ranker, .. } => ranker.next(),
+    /// As in a run, known failures come last.
+    pub(super) fn ranked(mut ranker: Ranker, known: Vec<usize>) -> Self {
+        for &test in &known {
+            ranker.place(test);
         }
+        Self { ranker: Some(ranker), rest: known.into_iter() }
+    }
+
+    pub(super) fn next(&mut self) -> Option<usize> {
+        let ranked = self.ranker.as_mut().and_then(Ranker::next);
+        if ranked.is_none() {
+            self.ranker = None;
+        }
+        ranked.or_else(|| self.rest.next())
     }
 
     pub(super) fn observe(&mut self, test: usize, failed: bool) {
-        if let Self::Ranked { ranker, known_failures } = self
-            && !known_failures[test]
-        {
+        if let Some(ranker) = &mut self.ranker {
             ranker.observe(test, failed);
         }
+    }
+
+    pub(super) fn while_all_pass(mut self) -> Vec<usize> {
+        let mut order = Vec::new();
+        while let Some(test) = self.next() {
+            self.observe(test, false);
+            order.push(test);
+        }
+        order
     }
 }
 
 fn tests_that_call_a_change(features: &PreRunFeatures) -> Vec<bool> {
     let PreRunFeatures { suite, evidence, .. } = features;
     let mut changed = vec![false; suite.methods.len()];
-    evidence.changes.iter().for_each(|change| changed[change.node as usize] = true);
+    features.changed.iter().for_each(|&method| changed[method as usize] = true);
     let selected = |test: &Candidate| {
         test.standing == Standing::Urgent || test.calls.iter().any(|&(method, _)| changed[method as usize])
     };
@@ -138,7 +156,7 @@ fn tests_that_call_a_change(features: &PreRunFeatures) -> Vec<bool> {
 fn test_classes_that_touch_a_change<'a>(features: &'a PreRunFeatures) -> BTreeSet<&'a str> {
     let PreRunFeatures { suite, evidence, .. } = features;
     let mut changed = vec![false; suite.classes.len()];
-    evidence.changes.iter().for_each(|change| changed[suite.class_of(change.node)] = true);
+    features.changed.iter().for_each(|&method| changed[suite.class_of(method)] = true);
     let touching = evidence.tests.iter().filter(|test| {
         test.standing == Standing::Urgent
             || test.calls.iter().any(|&(method, _)| changed[suite.class_of(method)])
@@ -167,7 +185,7 @@ fn bn_priorities<'a, Node: Ord>(
     };
 
     let mut classes = coupling(features);
-    for (class, share) in shares(&mut evidence.changes.iter().map(|change| change.node)) {
+    for (class, share) in shares(&mut features.changed.iter().copied()) {
         classes[class].changed = share;
     }
     let nodes = || evidence.tests.iter().enumerate().map(|(index, test)| node_of(index, test));

@@ -1,7 +1,9 @@
-//! The run that is being predicted. Its fields are private: [`Outcomes::replay`] is the only way in.
+//! The run that is being predicted. Its fields are private, and it only scores what was settled without it.
 
+use foretest_bn::Forecast;
 use serde::Serialize;
 
+use super::forecasts::Calibration;
 use super::orders::Order;
 
 /// Times are recorded to the microsecond, so none is taken to be shorter.
@@ -15,7 +17,7 @@ pub(super) struct Ending {
     pub(super) finds_bug: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Outcomes {
     endings: Vec<Ending>,
 }
@@ -66,6 +68,26 @@ impl Outcomes {
             }
         }
         (placed, score)
+    }
+
+    /// Scores each test's chance of finding the bug, if any test does.
+    pub(super) fn calibration(&self, forecast: &Forecast, at_risk: &[usize]) -> Calibration {
+        let mut calibration = Calibration::default();
+        if self.endings.iter().any(|ending| ending.finds_bug) {
+            for &test in at_risk.iter().filter(|&&test| forecast.own_risk(test).is_none()) {
+                calibration.add(forecast.probability_if_broken(test), self.endings[test].finds_bug);
+            }
+        }
+        calibration
+    }
+
+    /// Whether each of these tests finds the bug, for later cases to learn from.
+    pub(super) fn findings(&self, order: &[usize]) -> Vec<(usize, bool)> {
+        order.iter().map(|&test| (test, self.endings[test].finds_bug)).collect()
+    }
+
+    pub(super) fn seconds(&self, tests: &[usize]) -> f64 {
+        tests.iter().map(|&test| self.endings[test].seconds).sum()
     }
 
     fn score(&self, rank: usize, spent: f64, own_seconds: f64) -> Score {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foretest_bn::{Calls, Candidate, Change, Evidence, Standing};
+use foretest_bn::{Background, Calls, Candidate, Change, Evidence, Past, Ranker, RiskModel, Standing};
 
 use super::file::{Class, Method};
 use super::history::History;
@@ -25,6 +25,8 @@ pub(super) struct KnownTest {
     /// `None` for a new test.
     pub(super) last_run: Option<LastRun>,
     pub(super) pairs: Pairs,
+    /// The methods that it depends on without calling them.
+    pub(super) inherits: Vec<u32>,
 }
 
 #[derive(Debug)]
@@ -55,6 +57,9 @@ pub(super) struct PreRunFeatures<'a> {
     pub(super) name: &'a str,
     pub(super) suite: &'a Suite,
     pub(super) evidence: Evidence,
+    pub(super) background: Background,
+    /// The changed methods, sorted.
+    pub(super) changed: Vec<u32>,
     failing_pairs: Vec<Pairs>,
 }
 
@@ -70,7 +75,9 @@ impl<'a> PreRunFeatures<'a> {
         let reach = reach(suite, &changed);
         let candidate = |(test, &times_failed): (&KnownTest, &u32)| {
             let reached = test.calls().iter().flat_map(|&(method, _)| &reach[method as usize]);
-            let changes: Vec<u32> = reached.copied().collect::<BTreeSet<_>>().into_iter().collect();
+            let inherited = test.inherits.iter().filter_map(|method| changed.binary_search(method).ok());
+            let changes = reached.copied().chain(inherited.map(|change| change as u32));
+            let changes: Vec<u32> = changes.collect::<BTreeSet<_>>().into_iter().collect();
             let standing = match &test.last_run {
                 None => Standing::Urgent,
                 Some(_) if changes.is_empty() => Standing::Clean,
@@ -85,7 +92,14 @@ impl<'a> PreRunFeatures<'a> {
             tests: suite.tests.iter().zip(&history.times_failed).map(candidate).collect(),
             failures: history.calls,
         };
-        Self { name, suite, evidence, failing_pairs: history.pairs }
+        Self {
+            name,
+            suite,
+            background: background(suite, &evidence),
+            evidence,
+            changed,
+            failing_pairs: history.pairs,
+        }
     }
 
     /// The evidence with pairs of calls in the place of calls.
@@ -107,10 +121,40 @@ impl<'a> PreRunFeatures<'a> {
         Evidence { changes: Vec::new(), tests, failures: self.failing_pairs.iter().map(as_calls).collect() }
     }
 
-    /// A test that was failing already is a known failure: its result says nothing about the change.
-    pub(super) fn known_failures(&self) -> Vec<bool> {
-        self.suite.tests.iter().map(|test| test.last_run.as_ref().is_some_and(|run| run.failed)).collect()
+    /// The same tests at risk, as if all that changed were in one jar.
+    pub(super) fn hide_the_changes(&mut self) {
+        self.evidence.changes = vec![Change { node: u32::MAX, ..Change::default() }];
+        self.background.initialised_by = vec![Vec::new()];
+        for test in self.evidence.tests.iter_mut().filter(|test| !test.changes.is_empty()) {
+            test.changes = vec![0];
+        }
     }
+
+    pub(super) fn risk_network(&self) -> Ranker {
+        Ranker::risk_against(&self.evidence, &self.background, &RiskModel::TUNED)
+    }
+
+    pub(super) fn known_failures(&self) -> Vec<usize> {
+        let pasts = &self.background.pasts;
+        (0..pasts.len()).filter(|&test| pasts[test] == Past::Known).collect()
+    }
+}
+
+fn background(suite: &Suite, evidence: &Evidence) -> Background {
+    let mut background = Background::of(evidence);
+    // A test that was failing already is a known failure: its result says nothing about the change.
+    for (past, test) in background.pasts.iter_mut().zip(&suite.tests) {
+        if test.last_run.as_ref().is_some_and(|run| run.failed) {
+            *past = Past::Known;
+        }
+    }
+    for (methods, change) in background.initialised_by.iter_mut().zip(&evidence.changes) {
+        if change.is_initialiser() {
+            let is_classmate = |&method: &u32| suite.class_of(method) == suite.class_of(change.node);
+            methods.extend((0..suite.methods.len() as u32).filter(is_classmate));
+        }
+    }
+    background
 }
 
 /// For each method, the changes that a call to it depends on.

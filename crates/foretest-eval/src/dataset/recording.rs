@@ -39,10 +39,11 @@ impl Recording {
         WholeRun::of(&mut pipeline, &RunOptions { no_confirm: true, ..RunOptions::default() }, cancel, emit)?;
         emit(Event::step("Timing the tests again"));
         let (roots, profile, tests, seconds) = pipeline.inspect(cancel, &mut drop, |project| {
+            let with_dependencies = |(index, test)| Ok((test, project.dependencies(index)?));
             Ok((
                 crate::audit::roots(project.modules(), &root, &[])?,
                 project.profile()?,
-                project.tests(),
+                project.tests().into_iter().enumerate().map(with_dependencies).collect::<Result<Vec<_>>>()?,
                 passing_times(project)?,
             ))
         })?;
@@ -51,10 +52,10 @@ impl Recording {
         let (mut file, methods) = describe_code(project, &profile);
         let mut passing = BTreeMap::new();
         let mut slowest: f64 = 0.0;
-        for (test, calls) in tests.into_iter().zip(&profile.calls) {
+        for ((test, dependencies), calls) in tests.into_iter().zip(&profile.calls) {
             if let Some(&seconds) = seconds.get(&test.key).filter(|_| !test.is_pending) {
                 slowest = slowest.max(test.seconds + test.setup_seconds);
-                file.tests.push(describe_test(&test, seconds, calls, &methods));
+                file.tests.push(describe_test(&test, seconds, calls, &dependencies, &methods));
                 passing.insert(test.key, passing.len() as u32);
             }
         }
@@ -176,6 +177,7 @@ fn describe_test(
     test: &InspectedTest,
     seconds: f64,
     counted: &[(Input, u32)],
+    dependencies: &[Input],
     methods: &BTreeMap<Input, u32>,
 ) -> Test {
     let index = |method: &Input| methods.get(method).map(|&index| u64::from(index));
@@ -185,6 +187,8 @@ fn describe_test(
         let pair = input.paired_methods().and_then(|[first, second]| index(&first).zip(index(&second)));
         pairs.extend(pair.map(|(first, second)| [first, second, u64::from(*count)]));
     }
+    let called: BTreeSet<u32> = counted.iter().filter_map(|(input, _)| methods.get(input).copied()).collect();
+    let needed: BTreeSet<u32> = dependencies.iter().filter_map(|input| methods.get(input).copied()).collect();
     Test {
         class: test.key.class().to_owned(),
         name: test.key.method().to_owned(),
@@ -192,6 +196,7 @@ fn describe_test(
         seconds,
         calls: calls.into_iter().flatten().collect(),
         pairs: pairs.into_iter().flatten().collect(),
+        inherits: needed.difference(&called).copied().collect(),
         noise: false,
         before: Some(Before { outcome: OutcomeInFile::Pass, seconds: test.seconds, calls: None }),
         alone: None,

@@ -46,7 +46,13 @@ impl Version {
             });
             let pairs =
                 test.pairs.chunks(3).map(|pair| ([pair[0] as u32, pair[1] as u32], count(pair[2]))).collect();
-            suite.tests.push(KnownTest { class: test.class, name: test.name, last_run, pairs });
+            suite.tests.push(KnownTest {
+                class: test.class,
+                name: test.name,
+                last_run,
+                pairs,
+                inherits: test.inherits,
+            });
             if finds_bug {
                 failures.push(Failure::new(&suite, index, &calls(&test.calls)));
             }

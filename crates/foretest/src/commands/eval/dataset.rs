@@ -4,7 +4,8 @@ use std::path::Path;
 
 use foretest_core::{Event, Result};
 use foretest_eval::dataset::{
-    self, Case, Dataset, Options, Score, SimilarityTable, Strategy, StrategySummary,
+    self, Assessment, Calibration, Case, Dataset, ForecastOptions, ForecastSummary, Options, Score,
+    SimilarityTable, Strategy, StrategySummary,
 };
 use foretest_report::{Cell, Table, counted};
 use serde::Serialize;
@@ -19,8 +20,14 @@ struct Line<'a> {
     case: &'a str,
     strategy: &'a str,
     order: &'a [usize],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stop: Option<usize>,
     #[serde(flatten)]
     score: Option<Score>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    brier: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    log_loss: Option<f64>,
 }
 
 pub(super) fn eval(folder: &Path, args: &EvalArgs, context: &Context) -> Result<()> {
@@ -37,34 +44,75 @@ pub(super) fn eval(folder: &Path, args: &EvalArgs, context: &Context) -> Result<
         seeded: args.seeded.then(|| args.caught_by.map_or(usize::MAX, usize::from)),
         whole_orders: context.format == Format::Json,
     };
-    if context.format == Format::Json {
-        return dataset.evaluate(&options, &context.cancel, &mut |case| print_orders(&case));
+    let mut wanted = ForecastOptions::default();
+    wanted.confidence = args.confidence.map(f64::from);
+    wanted.learns = args.learn;
+    wanted.as_library = args.as_library;
+    if args.reliability {
+        options.strategies.clear();
+    } else if context.format == Format::Json {
+        return dataset.assess(&options, wanted, &context.cancel, &mut print_orders);
+    } else {
+        options.strategies.retain(|strategy| !Strategy::BASELINES.contains(strategy));
+        options.strategies.extend(Strategy::BASELINES);
     }
-    options.strategies.retain(|strategy| !Strategy::BASELINES.contains(strategy));
-    options.strategies.extend(Strategy::BASELINES);
-    let mut cases = Vec::new();
-    dataset.evaluate(&options, &context.cancel, &mut |mut case| {
+    let (mut cases, mut forecasts) = (Vec::new(), ForecastSummary::default());
+    dataset.assess(&options, wanted, &context.cancel, &mut |mut case, assessment| {
+        forecasts.add(&case, &assessment);
         case.replays.iter_mut().for_each(|replay| replay.order = Vec::new());
         cases.push(case);
         Ok(())
     })?;
-    context.print(&summary_table(&dataset::summarise(&cases)))?;
+    if args.reliability {
+        return context.print(&reliability_table(&forecasts));
+    }
+    context.print(&summary_table(&dataset::summarise(&cases), &forecasts, args.confidence.is_some()))?;
     explain_table(&cases, context);
+    if context.format == Format::Human && options.strategies.contains(&Strategy::Risk) {
+        context.show(&Event::notice(
+            "The chances of failure, given that the change broke a test, beside what happened:",
+        ));
+        context.print(&reliability_table(&forecasts))?;
+    }
     Ok(())
 }
 
-fn print_orders(case: &Case) -> Result<()> {
-    case.replays.iter().try_for_each(|replay| {
+fn print_orders(case: Case, assessment: Assessment) -> Result<()> {
+    for (place, replay) in case.replays.iter().enumerate() {
+        let calibration = Some(&assessment.calibration).filter(|_| replay.strategy == Strategy::Risk);
         print_json(&Line {
             case: &case.name,
             strategy: replay.strategy.name(),
             order: &replay.order,
+            stop: assessment.stops.get(place).map(|stop| stop.tests),
             score: replay.score,
-        })
-    })
+            brier: calibration.and_then(Calibration::brier),
+            log_loss: calibration.and_then(Calibration::log_loss),
+        })?;
+    }
+    Ok(())
 }
 
-fn summary_table(summaries: &[StrategySummary]) -> Table {
+fn reliability_table(forecasts: &ForecastSummary) -> Table {
+    let mut table =
+        Table::new("eval_reliability", ["project", "chance_up_to_%", "tests", "predicted_%", "failed_%"]);
+    for (project, calibration) in forecasts.calibrations() {
+        for (end, bin) in calibration.reliability() {
+            let percent = |sum: f64| Cell::Number(100.0 * sum / bin.tests as f64, 2);
+            let end = Cell::Number(100.0 * end, 1);
+            table.row([
+                project.as_str().into(),
+                end,
+                bin.tests.into(),
+                percent(bin.expected),
+                percent(bin.failed as f64),
+            ]);
+        }
+    }
+    table
+}
+
+fn summary_table(summaries: &[StrategySummary], forecasts: &ForecastSummary, has_stops: bool) -> Table {
     // An early failure comes after far less than a hundredth of a percent.
     let share = |share: f64| Cell::Number(share * 100.0, 3);
     let columns = [
@@ -81,8 +129,11 @@ fn summary_table(summaries: &[StrategySummary]) -> Table {
         "rank_lead",
         "time_lead",
         "lead",
+        "brier",
+        "log_loss",
     ];
-    let mut table = Table::new("eval_summary", columns);
+    let stop_columns: &[&str] = if has_stops { &["caught_%", "stop_time_%"] } else { &[] };
+    let mut table = Table::new("eval_summary", columns.iter().chain(stop_columns).copied());
     for summary in summaries {
         let StrategySummary { rank, time_share, lead, .. } = summary;
         let leads = lead.iter().flat_map(|lead| [lead.rank, lead.time, lead.overall()]);
@@ -98,7 +149,16 @@ fn summary_table(summaries: &[StrategySummary]) -> Table {
             Cell::Number(summary.apfd, 3),
             Cell::Number(summary.apfdc, 3),
         ];
-        table.row(cells.into_iter().chain(leads.map(|lead| Cell::Number(lead, 2))));
+        let mut cells: Vec<Cell> = cells.into_iter().chain(leads.map(|lead| Cell::Number(lead, 2))).collect();
+        let calibration =
+            forecasts.calibrations().get(&summary.project).filter(|_| summary.strategy == Strategy::Risk);
+        for score in [Calibration::brier, Calibration::log_loss] {
+            cells.push(calibration.and_then(score).map(|score| Cell::Number(score, 4)).into());
+        }
+        if let Some((caught, time)) = forecasts.caught_and_time(&summary.project, summary.strategy) {
+            cells.extend([caught, time].map(|share| Cell::Number(100.0 * share, 1)));
+        }
+        table.row(cells);
     }
     table
 }

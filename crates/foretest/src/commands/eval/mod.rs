@@ -12,7 +12,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, ValueEnum};
 use foretest_core::{Error, Result, exit_code};
 use foretest_eval::dataset::Strategy;
-use foretest_orchestrator::config::{Probability, Span};
+use foretest_orchestrator::config::{Confidence, Probability, Span};
 use serde::Serialize;
 
 use crate::context::Context;
@@ -47,8 +47,20 @@ pub(crate) struct EvalArgs {
     /// Keep to the seeded faults that at most N tests catch, as with most real bugs
     #[arg(long, value_name = "N", requires = "seeded", help_heading = "Data sets")]
     caught_by: Option<NonZeroUsize>,
+    /// Score where `run --confidence C` would stop
+    #[arg(long, value_name = "C", conflicts_with_all = ["commits", "record"], help_heading = "Data sets")]
+    confidence: Option<Confidence>,
+    /// Let each case learn from those before it, as a project does from its runs
+    #[arg(long, conflicts_with_all = ["commits", "record"], help_heading = "Data sets")]
+    learn: bool,
+    /// Tell `risk` only which tests are at risk, as after a library's upgrade
+    #[arg(long, conflicts_with_all = ["commits", "record"], help_heading = "Data sets")]
+    as_library: bool,
+    /// Print only the table of predicted and real failures
+    #[arg(long, conflicts_with_all = ["commits", "record", "strategies", "confidence"], help_heading = "Data sets")]
+    reliability: bool,
     /// Print the similarity paper's Table II beside the ranks that foretest finds
-    #[arg(long, conflicts_with_all = ["commits", "record", "strategies", "changes", "seeded"], help_heading = "Data sets")]
+    #[arg(long, conflicts_with_all = ["commits", "record", "strategies", "changes", "seeded", "confidence", "learn", "as_library", "reliability"], help_heading = "Data sets")]
     similarity_table: bool,
 
     /// Plan as `run --threshold P` does
