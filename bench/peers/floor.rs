@@ -51,7 +51,7 @@ impl Contender for Floor {
             RunnerOptions { project_root: self.root.clone(), short_lived: true, ..RunnerOptions::default() };
         let mut runner = SuiteRunner::start(launch, options)?;
         runner.warm_up();
-        runner.rehearse();
+        runner.warm_up_fully();
         std::thread::sleep(PAUSE);
         let batch = Batch { root, tests: vec![answer.clone()], ..Batch::default() };
         let run = || {

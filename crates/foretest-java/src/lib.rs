@@ -8,6 +8,7 @@ mod embedded;
 mod jdk;
 mod launch;
 mod probe_log;
+mod security_policy;
 mod testng;
 
 #[doc(hidden)]
@@ -17,4 +18,6 @@ pub use launch::{Build, Framework, Inside, Jar, Launch, Module, Output};
 #[doc(hidden)]
 pub use probe_log::{probe_log_args, probe_log_args_of};
 #[doc(hidden)]
-pub use testng::companions;
+pub use security_policy::security_policy_args;
+#[doc(hidden)]
+pub use testng::TestNgSuiteDependencies;

@@ -34,7 +34,9 @@ struct Reporter<'a> {
     launch: &'a Launch,
     options: &'a RunnerOptions,
     attempts: Attempts,
-    on: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
+    on: &'a mut dyn FnMut(u64, Progress) -> ControlFlow<()>,
+    /// The JVM of the latest attempt.
+    jvm: u64,
     is_stopped: bool,
 }
 
@@ -44,13 +46,14 @@ impl<'a> BatchRun<'a> {
         options: &'a RunnerOptions,
         batch: &'a Batch,
         cancel: &'a Cancel,
-        on: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
+        on: &'a mut dyn FnMut(u64, Progress) -> ControlFlow<()>,
     ) -> Self {
         let reporter = Reporter {
             launch,
             options,
             attempts: Attempts::new(launch.suite.clone()),
             on,
+            jvm: u64::MAX,
             is_stopped: false,
         };
         let queue = VecDeque::from([batch.tests.clone()]);
@@ -92,17 +95,18 @@ impl<'a> BatchRun<'a> {
         let Batch { root, timeouts, .. } = self.batch;
         let whole = self.batch.whole && ids.len() == self.batch.tests.len() && self.may_run_unfiltered;
         let runs_all = whole || ids.iter().any(|id| self.unfiltered.contains(id));
-        let command = Command::run(root, &ids, runs_all, runner.companions());
+        let command = Command::run(root, &ids, runs_all, runner.other_classes());
         let tree = || Tree::new(root, &ids, whole);
         let (mut session, mut request, end) =
             runner
                 .serve(root, &command, &tree, timeouts, self.cancel, &mut |step| self.reporter.step(step))?;
+        self.reporter.jvm = session.number;
         match end {
             End::Stopped => {}
             End::Done => {
                 self.conclude(&ids, &request, |id| session.trace_of(&request, id));
                 if request.needs_new_jvm {
-                    session.jvm.quit(self.cancel);
+                    runner.quit(session);
                 } else {
                     runner.session = Some(session);
                 }
@@ -138,7 +142,7 @@ impl<'a> BatchRun<'a> {
                 && !(found.contains(id.as_str()) && (tree.whole || self.unfiltered.contains(id)))
             {
                 self.reporter
-                    .report(Progress::Notice(format!("the framework did not run {id}, so it stays pending")));
+                    .report(Progress::Notice(format!("the framework did not run {id}, so it stays at risk")));
             } else if self.reporter.attempts.begin_rerun(id, self.reporter.launch.reruns) {
                 again.push(id.clone());
             } else {
@@ -245,7 +249,7 @@ impl Reporter<'_> {
 
     fn report(&mut self, progress: Progress) {
         if !self.is_stopped {
-            self.is_stopped = (self.on)(progress).is_break();
+            self.is_stopped = (self.on)(self.jvm, progress).is_break();
         }
     }
 }

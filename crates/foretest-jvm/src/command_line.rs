@@ -7,7 +7,7 @@ use foretest_core::{Error, Result};
 
 use crate::RunnerOptions;
 use crate::protocol::Command;
-use foretest_java::{Files, JavaPart, java_files, write_jar};
+use foretest_java::{Files, JavaPart, java_files, security_policy_args, write_jar};
 use foretest_java::{Framework, Jdk, Launch};
 
 /// Linux takes 128 KiB in one argument, and Windows 32 K characters in all.
@@ -37,9 +37,12 @@ const COMMON: Files = java_files!(
 const PLATFORM: Files = java_files!(
     "runner",
     [
+        "foretest/runner/JupiterRoot.java",
+        "foretest/runner/PlanListeners.java",
         "foretest/runner/PlatformDriver.java",
         "foretest/runner/PlatformListener.java",
         "foretest/runner/PlatformSelection.java",
+        "foretest/runner/RootStore.java",
     ]
 );
 const JUPITER: Files = java_files!("runner", ["foretest/runner/JupiterSample.java"]);
@@ -64,7 +67,8 @@ const TESTNG: Files = java_files!(
     [
         "foretest/runner/TestNgClass.java",
         "foretest/runner/TestNgDriver.java",
-        "foretest/runner/TestNgListener.java"
+        "foretest/runner/TestNgListener.java",
+        "foretest/runner/TestNgSuiteDependencies.java"
     ]
 );
 
@@ -89,8 +93,12 @@ pub(crate) fn java_command(
             agent.jvm_args(launch, &options.project_root, private_folder)?.into_iter().map(OsString::from),
         );
     }
+    let runner = runner_jar(launch)?;
+    args.extend(
+        security_policy_args(launch, &runner, &options.project_root)?.into_iter().map(OsString::from),
+    );
     // Last, as the build's own runner is, so that it hides nothing.
-    let class_path: Vec<PathBuf> = launch.class_path.iter().cloned().chain([runner_jar(launch)?]).collect();
+    let class_path: Vec<PathBuf> = launch.class_path.iter().cloned().chain([runner]).collect();
     args.extend(["-cp".into(), joined(&class_path)?]);
     if args.iter().map(|arg| arg.len() + 1).sum::<usize>() > LONGEST_COMMAND_LINE {
         args = shortened(args, &class_path, launch.java_version, private_folder)?;

@@ -11,6 +11,14 @@ pub use crate::runner::TestOutcome as Outcome;
 #[deprecated(note = "it is `foretest_build::BuildTestListener` now")]
 pub type Onlooker = foretest_build::BuildTestListener;
 
+impl crate::SuiteRunner {
+    /// Has the JVM go on warming up.
+    #[deprecated(note = "it is `warm_up_fully` now")]
+    pub fn rehearse(&mut self) {
+        self.warm_up_fully();
+    }
+}
+
 /// Child processes that never outlive foretest, and folders and sockets closed to other users.
 pub mod platform {
     pub use foretest_sys::{

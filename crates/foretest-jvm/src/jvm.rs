@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use foretest_core::event::Failure;
 use foretest_core::{Cancel, Error, Result};
 
 use crate::output::Output;
@@ -18,6 +19,8 @@ use foretest_sys::{POLL, ProcessGroup, Rendezvous, private_temp_dir};
 
 /// A JVM that says more than this before foretest listens has to wait.
 const BACKLOG: usize = 256;
+/// How long the resources in a framework's store get to close, such as a container that has to stop.
+const TIME_TO_CLOSE: Duration = Duration::from_secs(60);
 /// How long shutdown hooks get to delete temporary files and write their reports.
 const TIME_TO_QUIT: Duration = Duration::from_secs(5);
 /// A process that left the group can hold the output pipe open for ever.
@@ -97,18 +100,25 @@ impl Jvm {
         std::mem::take(&mut *lock(&self.shared.native_output)).text()
     }
 
-    /// Lets an idle JVM run its shutdown hooks.
-    pub(crate) fn quit(&self, cancel: &Cancel) {
+    /// Lets an idle JVM close its framework and run its shutdown hooks. Returns what closing threw.
+    pub(crate) fn quit(&self, cancel: &Cancel) -> Option<Box<Failure>> {
         if let Some(group) = lock(&self.shared.group).as_mut() {
             group.adopt_strays();
         }
         self.send(Command::quit());
-        let start = Instant::now();
-        while start.elapsed() < TIME_TO_QUIT && !cancel.is_requested() {
-            if matches!(self.poll(), Some(JvmEvent::Exited(_) | JvmEvent::Broken(_))) {
-                return;
+        let mut deadline = Instant::now() + TIME_TO_CLOSE;
+        while Instant::now() < deadline && !cancel.is_requested() {
+            match self.poll() {
+                Some(JvmEvent::Message(Message::Done { .. })) => deadline = Instant::now() + TIME_TO_QUIT,
+                Some(JvmEvent::Message(Message::Dying(cause))) if !cause.exception.is_empty() => {
+                    return Some(cause);
+                }
+                Some(JvmEvent::Message(Message::Dying(_))) => deadline = Instant::now() + TIME_TO_QUIT,
+                Some(JvmEvent::Exited(_) | JvmEvent::Broken(_)) => break,
+                _ => {}
             }
         }
+        None
     }
 }
 

@@ -13,6 +13,7 @@ mod frames;
 mod jvm;
 mod output;
 mod protocol;
+mod root_store;
 mod runner;
 mod session;
 mod tree;
@@ -22,3 +23,5 @@ pub use runner::{
     Batch, Discovery, FoundTest, Progress, RunnerOptions, SuiteRunner, TestOutcome, Timeouts,
     count_runner_messages,
 };
+#[doc(hidden)]
+pub use runner::{CloseFailure, NEEDS_BUILD_TOOL};

@@ -62,6 +62,16 @@ pub(crate) enum Message {
     /// Why the JVM is about to end.
     Dying(Box<Failure>),
     Threads(Box<Failure>),
+    /// An entry of Jupiter's root store was written, or one that an earlier request left was read.
+    UsedStore {
+        entry: usize,
+        is_write: bool,
+    },
+    /// The entry holds an object of this class, which is closed when the JVM ends.
+    StoredResource {
+        entry: usize,
+        class: String,
+    },
 }
 
 impl Message {
@@ -109,6 +119,8 @@ impl<'a> Fields<'a> {
             10 => Message::Done { needs_new_jvm: self.flag()? },
             11 => Message::Dying(self.failure()?),
             12 => Message::Threads(self.failure()?),
+            13 => Message::UsedStore { entry: self.index()?, is_write: self.flag()? },
+            14 => Message::StoredResource { entry: self.index()?, class: self.text()? },
             _ => return None,
         })
     }
@@ -161,6 +173,13 @@ impl<'a> Fields<'a> {
     }
 }
 
+/// The classes that a TestNG class may need beside it. `Request.java` describes them.
+#[derive(Default)]
+pub(crate) struct OtherClasses {
+    pub(crate) with_set_up: Vec<String>,
+    pub(crate) all: Vec<String>,
+}
+
 /// Something to tell a JVM.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Command(pub(crate) Vec<u8>);
@@ -170,16 +189,16 @@ impl Command {
         Self(vec![1])
     }
 
-    pub(crate) fn rehearse() -> Self {
+    pub(crate) fn warm_up_fully() -> Self {
         Self(vec![5])
     }
 
-    pub(crate) fn discover(root: &str) -> Self {
-        Self(vec![2]).text(root).flag(false).flag(true).list(&[]).list(&[])
+    pub(crate) fn discover(root: &str, others: &OtherClasses) -> Self {
+        Self(vec![2]).text(root).flag(false).flag(true).list(&[]).list(&[]).list(&others.all)
     }
 
-    pub(crate) fn run(root: &str, ids: &[String], whole: bool, companions: &[String]) -> Self {
-        Self(vec![2]).text(root).flag(true).flag(whole).list(ids).list(companions)
+    pub(crate) fn run(root: &str, ids: &[String], whole: bool, others: &OtherClasses) -> Self {
+        Self(vec![2]).text(root).flag(true).flag(whole).list(ids).list(&others.with_set_up).list(&others.all)
     }
 
     pub(crate) fn dump_threads(stuck_node: usize) -> Self {

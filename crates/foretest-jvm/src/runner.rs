@@ -7,20 +7,31 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foretest_bytecode::ClassIndex;
-use foretest_core::event::{Failure, TestResult};
+use foretest_core::event::{Failure, Status, TestResult};
 use foretest_core::{Cancel, Result, Trace};
 
 use crate::batch::BatchRun;
 use crate::command_line;
 use crate::filters::Filters;
-use crate::protocol::{Command, Message};
+use crate::frames::own_frames;
+use crate::protocol::{Command, Message, OtherClasses};
 use crate::session::{End, RequestState, Session, Step};
 use crate::tree::{self, Ending, Tree};
 use foretest_agent::Agent;
 use foretest_java::Launch;
-use foretest_java::companions;
+use foretest_java::TestNgSuiteDependencies;
 
 const TIME_TO_DISCOVER: Duration = Duration::from_secs(300);
+
+/// The tag of a test that only the build tool can run as the build does.
+pub const NEEDS_BUILD_TOOL: &str = "foretest:build-tool";
+
+/// Closing the framework threw when a JVM ended, which fails the build.
+#[derive(Clone, Debug)]
+pub struct CloseFailure {
+    /// The new result of a test that left a resource to close, or else of the one that ran last.
+    pub result: TestResult,
+}
 
 /// What a [`SuiteRunner`] adds to the build's launch.
 #[derive(Clone, Debug, Default)]
@@ -129,7 +140,8 @@ pub struct SuiteRunner {
     pub(crate) session: Option<Session>,
     /// Why a root's discovery failed, so that a hang is not sat through twice.
     pub(crate) broken_roots: HashMap<String, Failure>,
-    companions: Option<Vec<String>>,
+    other_classes: Option<OtherClasses>,
+    close_failures: Vec<CloseFailure>,
     /// That of the last request, which also cuts the wait for shutdown hooks short.
     cancel: Cancel,
 }
@@ -147,7 +159,8 @@ impl SuiteRunner {
             options,
             classes: None,
             broken_roots: HashMap::new(),
-            companions: None,
+            other_classes: None,
+            close_failures: Vec::new(),
             cancel: Cancel::default(),
         })
     }
@@ -160,9 +173,9 @@ impl SuiteRunner {
     }
 
     /// Has the JVM go on warming up, for about a second or until it is asked for tests. Returns at once.
-    pub fn rehearse(&mut self) {
+    pub fn warm_up_fully(&mut self) {
         if let Some(session) = &self.session {
-            session.jvm.send(Command::rehearse());
+            session.jvm.send(Command::warm_up_fully());
         }
     }
 
@@ -189,17 +202,62 @@ impl SuiteRunner {
         cancel: &Cancel,
         on: &mut dyn FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<()> {
+        self.run_in_jvms(batch, cancel, &mut |_, progress| on(progress))
+    }
+
+    /// As [`Self::run`]. A [`Progress::Finished`] comes with a number for the JVM that ran the test.
+    #[doc(hidden)]
+    pub fn run_in_jvms(
+        &mut self,
+        batch: &Batch,
+        cancel: &Cancel,
+        on: &mut dyn FnMut(u64, Progress) -> ControlFlow<()>,
+    ) -> Result<()> {
         let (launch, options) = (Arc::clone(&self.launch), Arc::clone(&self.options));
         BatchRun::new(&launch, &options, batch, cancel, on).run(self)?;
         cancel.check()
+    }
+
+    /// Whether its tests have left something open that the framework closes when the JVM ends.
+    #[doc(hidden)]
+    pub fn holds_resources(&self) -> bool {
+        self.session.as_ref().is_some_and(|session| !session.root_store.owners.is_empty())
+    }
+
+    /// Ends the JVM, and returns what went wrong as it and the earlier ones were closed.
+    #[doc(hidden)]
+    pub fn close(&mut self) -> Vec<CloseFailure> {
+        if let Some(session) = self.session.take().filter(|session| !session.roots.is_empty()) {
+            self.quit(session);
+        }
+        std::mem::take(&mut self.close_failures)
+    }
+
+    pub(crate) fn quit(&mut self, session: Session) {
+        let Some(mut failure) = session.jvm.quit(&self.cancel) else { return };
+        failure.frames = own_frames(failure.frames, &self.launch, &self.options.project_root);
+        let mut owners = session.root_store.owners;
+        if owners.is_empty() {
+            owners.extend(session.last_test);
+        }
+        for id in owners {
+            let result = TestResult {
+                key: self.launch.suite.test(id),
+                status: Status::Failed,
+                failure: Some((*failure).clone()),
+                ..TestResult::default()
+            };
+            self.close_failures.push(CloseFailure { result });
+        }
     }
 
     fn discover_root(&mut self, root: &str, timeouts: &Timeouts, cancel: &Cancel) -> Result<Discovery> {
         let stand_in = [format!("{root}#initializationError")];
         let tree = || Tree::new(root, &stand_in, true);
         let mut thrown = None;
+        let command = Command::discover(root, self.other_classes());
         let (mut session, request, end) =
-            self.serve(root, &Command::discover(root), &tree, timeouts, cancel, &mut |step| {
+            self.serve(root, &command, &tree, timeouts, cancel, &mut |step| {
                 if let Step::Case(tree::Case { ending: Ending::Failed(failure), .. }) = step {
                     thrown = Some(failure);
                 }
@@ -239,15 +297,19 @@ impl SuiteRunner {
                 Some(session) => session,
                 None => Session::start(&self.launch, &self.options)?,
             };
-            if let (None, Some(_), Some(classes)) = (&session.recording, &self.options.agent, &self.classes) {
-                session.recording = Some(foretest_agent::start_recording(Arc::clone(classes)));
+            if let (Some(_), Some(classes)) = (&self.options.agent, &self.classes) {
+                session.record(classes);
             }
             let mut request = RequestState::new(tree());
             let end = session.serve(command.clone(), &mut request, timeouts, cancel, on)?;
             // A thread that an earlier test left behind may have ended the JVM, through no fault of this root.
             let died_early = matches!(end, End::Died { timed_out: false, .. }) && request.listing.is_none();
-            if !(died_early && was_waiting) {
+            let was_declined = matches!(end, End::Done) && request.needs_new_jvm && request.listing.is_none();
+            if !was_waiting || !(died_early || was_declined) {
                 return Ok((session, request, end));
+            }
+            if was_declined {
+                self.quit(session);
             }
         }
     }
@@ -258,20 +320,30 @@ impl SuiteRunner {
             limit > 0 && session.roots.len() >= limit && !session.roots.contains_key(root)
         };
         if let Some(session) = self.session.take_if(is_full) {
-            session.jvm.quit(&self.cancel);
+            self.quit(session);
         }
     }
 
-    pub(crate) fn companions(&mut self) -> &[String] {
-        self.companions.get_or_insert_with(|| companions(&self.launch))
+    pub(crate) fn other_classes(&mut self) -> &OtherClasses {
+        self.other_classes.get_or_insert_with(|| {
+            let found = TestNgSuiteDependencies::of(&self.launch);
+            let all = if found.has_dependent_tests { self.launch.test_classes.clone() } else { Vec::new() };
+            OtherClasses { with_set_up: found.set_up_classes, all }
+        })
+    }
+
+    /// Gives the suite's test classes as they are now, to a runner that started before they were compiled.
+    #[doc(hidden)]
+    pub fn use_test_classes(&mut self, test_classes: &[String]) {
+        if self.launch.test_classes != test_classes {
+            Arc::make_mut(&mut self.launch).test_classes = test_classes.to_vec();
+        }
     }
 }
 
 impl Drop for SuiteRunner {
     fn drop(&mut self) {
-        if let Some(session) = self.session.take().filter(|session| !session.roots.is_empty()) {
-            session.jvm.quit(&self.cancel);
-        }
+        self.close();
     }
 }
 

@@ -1,17 +1,20 @@
 //! A JVM with its recording, serving one request after another.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+use foretest_bytecode::ClassIndex;
 use foretest_core::event::Failure;
 use foretest_core::{Cancel, Error, Result, Trace};
 
 use crate::clock::Clock;
 use crate::jvm::{Jvm, JvmEvent};
 use crate::protocol::{Command, DISCOVERY, Message, ROOT};
+use crate::root_store::RootStore;
 use crate::tree::{Case, Ending, Numbering, Tree};
 use crate::{FoundTest, RunnerOptions, Timeouts, command_line};
 use foretest_java::Launch;
@@ -56,6 +59,9 @@ pub(crate) struct RequestState {
     pub(crate) needs_new_jvm: bool,
     numbering: Numbering,
     scopes: HashMap<usize, ScopeId>,
+    /// The entries of the root store that it read, and those that it wrote.
+    read_entries: BTreeSet<usize>,
+    written_entries: BTreeSet<usize>,
     /// Why the JVM said that it is ending, and when.
     exit_cause: Option<(Box<Failure>, Duration)>,
 }
@@ -69,6 +75,8 @@ impl RequestState {
             needs_new_jvm: false,
             numbering: Numbering::default(),
             scopes: HashMap::new(),
+            read_entries: BTreeSet::new(),
+            written_entries: BTreeSet::new(),
             exit_cause: None,
         }
     }
@@ -82,7 +90,13 @@ impl RequestState {
 
 pub(crate) struct Session {
     pub(crate) jvm: Jvm,
-    pub(crate) recording: Option<Recording>,
+    /// No other JVM of this process has it.
+    pub(crate) number: u64,
+    recording: Option<Recording>,
+    classes: Option<Arc<ClassIndex>>,
+    pub(crate) root_store: RootStore,
+    /// The test that started last.
+    pub(crate) last_test: Option<String>,
     /// The roots that it has loaded, each with the scopes in which it discovered them.
     pub(crate) roots: HashMap<String, Vec<ScopeId>>,
     is_ready: bool,
@@ -91,13 +105,26 @@ pub(crate) struct Session {
 
 impl Session {
     pub(crate) fn start(launch: &Arc<Launch>, options: &Arc<RunnerOptions>) -> Result<Self> {
+        static STARTED: AtomicU64 = AtomicU64::new(0);
         Ok(Self {
             jvm: Jvm::start(launch, options)?,
+            number: STARTED.fetch_add(1, Ordering::Relaxed),
             recording: None,
+            classes: None,
+            root_store: RootStore::default(),
+            last_test: None,
             roots: HashMap::new(),
             is_ready: false,
             is_debugged: command_line::is_debugged(launch, options),
         })
+    }
+
+    /// Begins to record, unless it has already.
+    pub(crate) fn record(&mut self, classes: &Arc<ClassIndex>) {
+        if self.recording.is_none() {
+            self.recording = Some(foretest_agent::start_recording(Arc::clone(classes)));
+            self.classes = Some(Arc::clone(classes));
+        }
     }
 
     /// Sends a request and follows it. Unless it ends in [`End::Done`], the session is over.
@@ -154,7 +181,16 @@ impl Session {
         let nodes = &request.tree.tests[id];
         let mut scopes: Vec<ScopeId> = nodes.iter().filter_map(|&node| request.scope_at(node)).collect();
         scopes.dedup();
-        self.recording.as_mut()?.trace(&scopes)
+        let recording = self.recording.as_mut()?;
+        let own = recording.trace(&scopes)?;
+        if request.read_entries.is_empty() && request.written_entries.is_empty() {
+            return Some(own);
+        }
+        Some(own.join(self.root_store.inherited(
+            &request.read_entries,
+            &request.written_entries,
+            recording,
+        )?))
     }
 
     pub(crate) fn trace_of_discovery(&mut self, root: &str) -> Option<Trace> {
@@ -187,6 +223,7 @@ impl Session {
                 let id = &request.tree.nodes[node].id;
                 if request.tree.tests.contains_key(id) && !request.tree.has_started(id) {
                     steps.push(Step::Started(id.clone()));
+                    self.last_test = Some(id.clone());
                 }
                 if request.tree.start(node, nanos, now) {
                     self.open_scope(node, request);
@@ -225,6 +262,20 @@ impl Session {
                     self.close_scope(node, request);
                 }
                 request.tree.settle_all();
+            }
+            Message::UsedStore { entry, is_write: false } => {
+                request.read_entries.insert(entry);
+            }
+            Message::UsedStore { entry, is_write: true } => {
+                request.written_entries.insert(entry);
+                let open = request.tree.innermost();
+                self.root_store.note_write(entry, open.into_iter().filter_map(|node| request.scope_at(node)));
+            }
+            Message::StoredResource { entry, class } => {
+                self.root_store.owners.extend(self.last_test.clone());
+                if let Some(classes) = &self.classes {
+                    self.root_store.note_resource(entry, &class, classes);
+                }
             }
             Message::Threads(_) => {}
             Message::Dying(cause) => request.exit_cause = Some((cause, now)),

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::log::{Log, Name};
 use crate::text;
 use foretest_agent::Agent;
-use foretest_java::{Files, JavaPart, java_files};
+use foretest_java::{Files, JavaPart, java_files, security_policy_args};
 use foretest_java::{Framework, Jdk, Launch};
 use foretest_sys::private_temp_dir;
 
@@ -73,6 +73,7 @@ impl BuildTestListener {
         let Ok(jar) = jar else { return Ok(None) };
         let folder = private_temp_dir(&std::env::temp_dir(), "foretest-")?;
         let mut jvm_args = agent.jvm_args(launch, project_root, folder.path())?;
+        jvm_args.extend(security_policy_args(launch, &jar, project_root)?);
         jvm_args.push(format!("-Dforetest.logs={}", text(folder.path())));
         Ok(Some(Self { folder, jar, jvm_args, framework: launch.framework }))
     }

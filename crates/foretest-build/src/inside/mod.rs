@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::build_input::{BuildInput, edited_files};
 use crate::{BuildOptions, Builder, text};
 use foretest_java::Launch;
-use foretest_java::{companions, probe_log_args_of};
+use foretest_java::{TestNgSuiteDependencies, probe_log_args_of};
 pub use listener::{BuildTestListener, Traces};
 pub(crate) use naming::Case;
 use naming::Naming;
@@ -113,15 +113,16 @@ impl<'a> TestRun<'a> {
         };
         // A test that is reached through a suite class has no root of its own name.
         let Some(mut classes) = run.ids.iter().map(root_of).collect::<Option<Vec<_>>>() else { return all };
-        let companions = companions(launch);
+        let dependencies = TestNgSuiteDependencies::of(launch);
         let leading: FxHashSet<_> = classes.iter().take(run.first).collect();
-        // The classes that others lean on must be in the same JVM as those.
-        // So must all of them, for their coverage to be that of the build's own run.
-        let first = if companions.is_empty() && all.probe_log_args.is_empty() { leading.len() } else { 0 };
+        // Suite-wide set-up must be in the same JVM as every test.
+        // So must all tests, for their coverage to be that of the build's own run.
+        let first = if dependencies.is_empty() && all.probe_log_args.is_empty() { leading.len() } else { 0 };
         let mut seen = FxHashSet::default();
-        classes.extend(companions);
+        classes.extend(dependencies.set_up_classes);
         classes.retain(|class| seen.insert(class.clone()));
-        if launch.inside.runs_whole || classes.len() > MOST_NAMED_CLASSES || (run.is_whole && first == 0) {
+        let runs_whole = launch.inside.runs_whole || dependencies.has_dependent_tests;
+        if runs_whole || classes.len() > MOST_NAMED_CLASSES || (run.is_whole && first == 0) {
             return all;
         }
         Self { classes, first, ..all }

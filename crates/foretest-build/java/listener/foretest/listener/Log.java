@@ -7,6 +7,8 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
+import java.security.AccessController;
+import java.security.PrivilegedAction;
 
 /**
  * Writes down, in a JVM that the build tool started, when each test ran and what the agent saw in
@@ -32,7 +34,13 @@ final class Log {
   private static DataOutputStream out;
   private static int lastScope;
 
+  private Log() {}
+
   static {
+    withOwnPermissions(Log::start);
+  }
+
+  private static void start() {
     try {
       drain = Class.forName("foretest.agent.Recorder").getMethod("drain");
       if (System.getProperty("foretest.probes") != null) {
@@ -46,8 +54,6 @@ final class Log {
       // Such as a JVM that a test started with its own class path.
     }
   }
-
-  private Log() {}
 
   /** Returns the new scope's number. The names may be empty. */
   static synchronized int open(int parent, boolean isTest, String className, String method) {
@@ -65,9 +71,23 @@ final class Log {
   }
 
   private static void write(int kind, int scope, int parent, int flag, String name) {
-    if (out == null) {
-      return;
+    if (out != null) {
+      withOwnPermissions(() -> append(kind, scope, parent, flag, name));
     }
+  }
+
+  /** The framework's code is on the stack, and a security policy may grant that little. */
+  @SuppressWarnings("removal")
+  private static void withOwnPermissions(Runnable action) {
+    AccessController.doPrivileged(
+        (PrivilegedAction<Void>)
+            () -> {
+              action.run();
+              return null;
+            });
+  }
+
+  private static void append(int kind, int scope, int parent, int flag, String name) {
     try {
       logProbes(kind, scope, parent, name);
       entry(SEEN, NO_SCOPE, NO_SCOPE, 0, (byte[]) drain.invoke(null));

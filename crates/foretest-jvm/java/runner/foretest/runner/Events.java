@@ -2,6 +2,9 @@ package foretest.runner;
 
 import java.io.IOException;
 import java.lang.reflect.Method;
+import java.security.AccessController;
+import java.security.PrivilegedActionException;
+import java.security.PrivilegedExceptionAction;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -116,6 +119,16 @@ final class Events {
     channel.send(message);
   }
 
+  /** An entry of Jupiter's root store was written, or one that an earlier request left was read. */
+  void usedStore(int entry, boolean isWrite) {
+    channel.send(new Message(Message.USED_STORE).number(entry).flag(isWrite));
+  }
+
+  /** The entry holds something that is closed when the JVM ends. */
+  void storedResource(int entry, String className) {
+    channel.send(new Message(Message.STORED_RESOURCE).number(entry).text(className));
+  }
+
   /** Asks that the next request go to another JVM. */
   synchronized void requireNewJvm() {
     needsNewJvm = true;
@@ -169,13 +182,28 @@ final class Events {
       return;
     }
     try {
-      byte[] seen = (byte[]) drain.invoke(null);
+      byte[] seen = drainRecorder();
       if (seen != null && seen.length > 0) {
         channel.send(new Message(Message.RECORDED).bytes(seen, 0, seen.length));
       }
     } catch (ReflectiveOperationException lost) {
       // Going on would store a pass with some of its dependencies missing.
       die(lost.getCause() == null ? lost : lost.getCause());
+    }
+  }
+
+  /** The framework's code is on the stack, and a security policy may grant that little. */
+  @SuppressWarnings("removal")
+  private byte[] drainRecorder() throws ReflectiveOperationException {
+    if (System.getSecurityManager() == null) {
+      return (byte[]) drain.invoke(null);
+    }
+    try {
+      return (byte[])
+          AccessController.doPrivileged(
+              (PrivilegedExceptionAction<Object>) () -> drain.invoke(null));
+    } catch (PrivilegedActionException wrapped) {
+      throw (ReflectiveOperationException) wrapped.getException();
     }
   }
 

@@ -14,8 +14,8 @@ public final class Main implements Runnable {
   private static final int REQUEST = 2;
   private static final int DUMP_THREADS = 3;
   private static final int QUIT = 4;
-  private static final int REHEARSE = 5;
-  private static final int REHEARSAL_STEPS = 24;
+  private static final int WARM_UP_FULLY = 5;
+  private static final int WARM_UP_STEPS = 24;
 
   /** Given up when memory runs out, so that there is room to say so. */
   private byte[] reserve = new byte[256 * 1024];
@@ -26,7 +26,7 @@ public final class Main implements Runnable {
   private final PrintStream out;
   private final PrintStream err;
   private final Queue<Object> work = new ArrayDeque<>();
-  private int rehearsed;
+  private int warmUpSteps;
 
   private Main(Channel channel) throws IOException {
     this.channel = channel;
@@ -66,13 +66,14 @@ public final class Main implements Runnable {
     for (Object next = take(); !next.equals(QUIT); next = take()) {
       if (next instanceof Request) {
         serve(driver, (Request) next);
-      } else if (next.equals(REHEARSE)) {
-        rehearse(driver);
+      } else if (next.equals(WARM_UP_FULLY)) {
+        warmUpFully(driver);
       } else {
         warmUp(driver);
       }
     }
     driver.close();
+    channel.send(new Message(Message.DONE).flag(true));
     Runtime.getRuntime().removeShutdownHook(shutdown);
     System.exit(0);
   }
@@ -104,13 +105,13 @@ public final class Main implements Runnable {
   }
 
   /** Repeats the warm-up until its code is compiled, or there is real work. */
-  private void rehearse(Driver driver) {
-    for (; rehearsed < REHEARSAL_STEPS && isIdle(); rehearsed++) {
+  private void warmUpFully(Driver driver) {
+    for (; warmUpSteps < WARM_UP_STEPS && isIdle(); warmUpSteps++) {
       warmUp(driver);
       try {
         Class.forName("foretest.agent.InstrumenterWarmup")
             .getMethod("step", int.class)
-            .invoke(null, rehearsed);
+            .invoke(null, warmUpSteps);
       } catch (ReflectiveOperationException noAgentOrTooNewJdk) {
         // The first test is only slower for it.
       }
@@ -153,7 +154,7 @@ public final class Main implements Runnable {
           events.dumpThreads(Integer.parseInt(channel.readText()));
         } else if (command == REQUEST) {
           put(new Request(channel));
-        } else if (command == WARM_UP || command == REHEARSE || command == QUIT) {
+        } else if (command == WARM_UP || command == WARM_UP_FULLY || command == QUIT) {
           put(command);
         }
       }

@@ -19,6 +19,8 @@ final class Message {
   static final int DONE = 10;
   static final int DYING = 11;
   static final int THREADS = 12;
+  static final int USED_STORE = 13;
+  static final int STORED_RESOURCE = 14;
 
   private static final int LENGTH_BYTES = 4;
   private static final int LONGEST_TEXT = 128 * 1024;

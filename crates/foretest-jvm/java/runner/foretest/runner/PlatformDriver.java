@@ -12,6 +12,7 @@ import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.Launcher;
 import org.junit.platform.launcher.LauncherDiscoveryRequest;
+import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
@@ -20,11 +21,14 @@ final class PlatformDriver extends Driver {
   /** Up to this many tests, naming their methods is quicker than discovering their class. */
   private static final int FEW_TESTS = 8;
 
+  private final JupiterRoot jupiterRoot;
+  private PlanListeners planListeners;
   private Launcher launcher;
   private AutoCloseable session;
 
   PlatformDriver(Settings settings, Events events) {
     super(settings, events);
+    jupiterRoot = new JupiterRoot(events);
   }
 
   @Override
@@ -49,27 +53,43 @@ final class PlatformDriver extends Driver {
 
   /** One session spans the JVM, as in the build, so its listeners set up only once. */
   @Override
-  void prepare() throws ReflectiveOperationException {
+  void prepare() throws IOException, ReflectiveOperationException {
     if (launcher != null) {
       return;
     }
+    Class<?> configType = Reflection.find("org.junit.platform.launcher.core.LauncherConfig");
     Class<?> sessionType = Reflection.find("org.junit.platform.launcher.LauncherSession");
-    if (sessionType == null) {
+    if (configType == null) {
       launcher = LauncherFactory.create();
+      return;
+    }
+    Object builder = configType.getMethod("builder").invoke(null);
+    if (PlanListeners.areRegistered()) {
+      Reflection.call(builder, "enableTestExecutionListenerAutoRegistration", false);
+      planListeners = new PlanListeners(newRequest().build().getConfigurationParameters());
+    }
+    Object config = Reflection.call(builder, "build");
+    if (sessionType == null) {
+      launcher =
+          (Launcher) LauncherFactory.class.getMethod("create", configType).invoke(null, config);
     } else {
-      session = (AutoCloseable) LauncherFactory.class.getMethod("openSession").invoke(null);
+      session =
+          (AutoCloseable)
+              LauncherFactory.class.getMethod("openSession", configType).invoke(null, config);
       launcher = (Launcher) sessionType.getMethod("getLauncher").invoke(session);
     }
   }
 
+  private LauncherDiscoveryRequestBuilder newRequest() {
+    return LauncherDiscoveryRequestBuilder.request()
+        .configurationParameters(settings.configuration);
+  }
+
   @Override
   void serve(Class<?> root, Request request) {
-    PlatformSelection selection = new PlatformSelection(settings, request);
+    PlatformSelection selection = new PlatformSelection(settings, request, jupiterRoot);
     LauncherDiscoveryRequestBuilder builder =
-        LauncherDiscoveryRequestBuilder.request()
-            .selectors(selectors(root, request))
-            .configurationParameters(settings.configuration)
-            .filters(selection);
+        newRequest().selectors(selectors(root, request)).filters(selection);
     if (!settings.includeEngines.isEmpty()) {
       builder.filters(EngineFilter.includeEngines(settings.includeEngines));
     }
@@ -78,7 +98,13 @@ final class PlatformDriver extends Driver {
     }
     LauncherDiscoveryRequest discovery = builder.build();
     if (request.runs) {
-      launcher.execute(discovery, new PlatformListener(events, selection));
+      List<TestExecutionListener> listeners = new ArrayList<>();
+      if (planListeners != null) {
+        listeners.addAll(planListeners.forOneRequest());
+      }
+      listeners.add(new PlatformListener(events, selection, planListeners));
+      launcher.execute(discovery, listeners.toArray(new TestExecutionListener[0]));
+      jupiterRoot.endRequest();
     } else {
       events.listed(
           selection.testsIn(launcher.discover(discovery)),
@@ -88,8 +114,15 @@ final class PlatformDriver extends Driver {
 
   @Override
   void close() throws Exception {
-    if (session != null) {
-      session.close();
+    try {
+      jupiterRoot.close();
+    } finally {
+      if (planListeners != null) {
+        planListeners.finish();
+      }
+      if (session != null) {
+        session.close();
+      }
     }
   }
 

@@ -14,7 +14,11 @@ final class PlatformListener implements TestExecutionListener {
   private final Map<String, Integer> nodes = new HashMap<>();
   private final Map<String, TestName> names = new HashMap<>();
 
-  PlatformListener(Events events, PlatformSelection selection) {
+  /** Null if JUnit itself calls the project's listeners. */
+  private final PlanListeners planListeners;
+
+  PlatformListener(Events events, PlatformSelection selection, PlanListeners planListeners) {
+    this.planListeners = planListeners;
     this.events = events;
     this.selection = selection;
   }
@@ -22,6 +26,10 @@ final class PlatformListener implements TestExecutionListener {
   @Override
   public void testPlanExecutionStarted(TestPlan plan) {
     events.listed(selection.testsIn(plan), false);
+    // No node is open now, so all the tests of this JVM depend on what the listeners set up.
+    if (planListeners != null) {
+      planListeners.add(plan);
+    }
     events.started(Events.ROOT);
     for (TestIdentifier engine : plan.getRoots()) {
       declareAll(plan, engine);
@@ -31,6 +39,9 @@ final class PlatformListener implements TestExecutionListener {
   @Override
   public void dynamicTestRegistered(TestIdentifier identifier) {
     node(identifier);
+    if (planListeners != null) {
+      planListeners.addToWhole(identifier);
+    }
   }
 
   @Override

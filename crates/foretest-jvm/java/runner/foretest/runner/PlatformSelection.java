@@ -24,13 +24,15 @@ import org.junit.platform.launcher.TestPlan;
 /** Gives ids to what the engines discovered, and keeps the tests that a request wants. */
 final class PlatformSelection implements PostDiscoveryFilter {
   private final Request request;
+  private final JupiterRoot jupiterRoot;
   private final List<PostDiscoveryFilter> tagFilters = new ArrayList<>();
   private final Map<String, Set<String>> parameterLists = new HashMap<>();
   private final Map<TestDescriptor, TestName> names = new HashMap<>();
   private final List<TestDescriptor> kept = new ArrayList<>();
 
-  PlatformSelection(Settings settings, Request request) {
+  PlatformSelection(Settings settings, Request request, JupiterRoot jupiterRoot) {
     this.request = request;
+    this.jupiterRoot = jupiterRoot;
     if (!settings.includeTags.isEmpty()) {
       tagFilters.add(TagFilter.includeTags(settings.includeTags));
     }
@@ -46,6 +48,9 @@ final class PlatformSelection implements PostDiscoveryFilter {
       TestDescriptor top = descriptor;
       while (top.getParent().isPresent()) {
         top = top.getParent().get();
+      }
+      if (request.runs) {
+        jupiterRoot.insertInto(top);
       }
       noteOverloads(top);
       nameAll(top, rootName());

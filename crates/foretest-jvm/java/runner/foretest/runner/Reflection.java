@@ -2,6 +2,7 @@ package foretest.runner;
 
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -48,6 +49,39 @@ final class Reflection {
       Collections.addAll(methods, declaring.getDeclaredMethods());
     }
     return methods;
+  }
+
+  /** The first method in the hierarchy with this name and number of parameters, or null. */
+  static Method method(Class<?> type, String name, int parameters) {
+    for (Method method : methods(type)) {
+      if (method.getName().equals(name) && method.getParameterCount() == parameters) {
+        return method;
+      }
+    }
+    return null;
+  }
+
+  /** Calls a method that not every version of a framework has, or that it keeps to itself. */
+  static Object call(Object target, String name, Object... args)
+      throws ReflectiveOperationException {
+    Method method = method(target.getClass(), name, args.length);
+    if (method == null) {
+      throw new NoSuchMethodException(name);
+    }
+    method.setAccessible(true);
+    return method.invoke(target, args);
+  }
+
+  static Field field(Object target, String name) throws NoSuchFieldException {
+    for (Class<?> declaring : hierarchy(target.getClass())) {
+      for (Field field : declaring.getDeclaredFields()) {
+        if (field.getName().equals(name)) {
+          field.setAccessible(true);
+          return field;
+        }
+      }
+    }
+    throw new NoSuchFieldException(name);
   }
 
   /** The annotation on the type or a supertype, directly or through another annotation; or null. */

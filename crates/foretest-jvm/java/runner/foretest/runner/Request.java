@@ -1,7 +1,7 @@
 package foretest.runner;
 
 import java.io.IOException;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
@@ -10,17 +10,23 @@ final class Request {
   final String root;
   final boolean runs;
   final boolean wantsAll;
+
+  /** In the build's order. */
   final Set<String> ids;
 
-  /** Other classes that the root's tests may need: for their set-up, or for their groups. */
-  final List<String> companions;
+  /** The TestNG classes with set-up or listeners for the whole suite. */
+  final List<String> setUpClasses;
+
+  /** All of the suite's classes, if any TestNG test depends on another. */
+  final List<String> allClasses;
 
   Request(Channel channel) throws IOException {
     root = channel.readText();
     runs = channel.readByte() != 0;
     wantsAll = channel.readByte() != 0;
-    ids = new HashSet<>(channel.readList());
-    companions = channel.readList();
+    ids = new LinkedHashSet<>(channel.readList());
+    setUpClasses = channel.readList();
+    allClasses = channel.readList();
   }
 
   boolean wants(String id) {

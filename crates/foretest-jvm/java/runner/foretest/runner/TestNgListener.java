@@ -9,6 +9,7 @@ import java.util.Set;
 import org.testng.IConfigurationListener;
 import org.testng.ITestContext;
 import org.testng.ITestListener;
+import org.testng.ITestNGMethod;
 import org.testng.ITestResult;
 import org.testng.SkipException;
 import org.testng.xml.XmlClass;
@@ -19,22 +20,22 @@ final class TestNgListener implements ITestListener, IConfigurationListener {
 
   private final Events events;
   private final TestNgClass root;
-  private final Set<String> companions = new HashSet<>();
+  private final Set<String> otherClasses = new HashSet<>();
   private final Map<ITestResult, Integer> running = new IdentityHashMap<>();
   private final Map<String, Integer> casesSoFar = new HashMap<>();
 
-  TestNgListener(Events events, TestNgClass root, List<XmlClass> companions) {
+  TestNgListener(Events events, TestNgClass root, List<XmlClass> otherClasses) {
     this.events = events;
     this.root = root;
-    for (XmlClass companion : companions) {
-      this.companions.add(companion.getName());
+    for (XmlClass other : otherClasses) {
+      this.otherClasses.add(other.getName());
     }
   }
 
   @Override
   public synchronized void onTestStart(ITestResult result) {
     String className = result.getTestClass().getRealClass().getName();
-    if (companions.contains(className)) {
+    if (otherClasses.contains(className)) {
       // It runs as set-up, and has its own outcome elsewhere.
       running.put(result, NO_NODE);
       return;
@@ -81,7 +82,13 @@ final class TestNgListener implements ITestListener, IConfigurationListener {
 
   @Override
   public void onConfigurationSuccess(ITestResult result) {
-    if (result.getMethod().isBeforeSuiteConfiguration()) {
+    ITestNGMethod method = result.getMethod();
+    boolean servesOneClass =
+        method.isBeforeMethodConfiguration()
+            || method.isAfterMethodConfiguration()
+            || method.isBeforeClassConfiguration()
+            || method.isAfterClassConfiguration();
+    if (!servesOneClass) {
       // The build runs it once in a JVM, and a second time might find its port taken.
       events.requireNewJvm();
     }
