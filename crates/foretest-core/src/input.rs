@@ -56,14 +56,14 @@ pub enum Input {
     CallPair(Box<[[String; 2]; 2]>),
     /// The names and values of all environment variables.
     WholeEnvironment,
-    /// A static field or system property that the test left with another value. This never changes: a
-    /// record has it so that a run can tell when a test begins to do so.
+    /// The test's use of state that outlives it, such as a static field. This never changes: a record
+    /// has it so that a run can tell which tests must run before which.
     LeftBehind {
-        /// The declaring class.
+        /// The declaring class. If it is empty, `field` says in words how the test ran.
         class: String,
-        /// The field's name.
+        /// The field's name, or another that is the same in every JVM.
         field: String,
-        /// Once for the test, and once for each class-level set-up and tear-down that changed it.
+        /// 0 if the test read it, 255 if it only added to it, and else it may have changed it.
         times: u8,
     },
 }
@@ -123,6 +123,10 @@ impl fmt::Display for Input {
                 write!(out, "{first} followed by {second}")
             }
             Self::WholeEnvironment => out.write_str("the environment as a whole"),
+            Self::LeftBehind { class, field, .. } if class.is_empty() => out.write_str(field),
+            Self::LeftBehind { class, field, times: 0 } => {
+                write!(out, "the shared state in {}.{field}", simple_name(class))
+            }
             Self::LeftBehind { class, field, .. } => {
                 write!(out, "its change to {}.{field}", simple_name(class))
             }

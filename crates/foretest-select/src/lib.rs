@@ -7,13 +7,18 @@ mod pattern;
 mod pending;
 mod schedule;
 mod shard;
+mod shared_state;
 mod slot;
 
 pub use budget::within_budget;
 pub use pattern::TestPattern;
 pub use pending::{FactSet, Outcome, Record, Standing, judge};
+#[doc(hidden)]
+pub use schedule::balance_by;
 pub use schedule::{Job, balance, schedule};
 pub use shard::Shard;
+#[doc(hidden)]
+pub use shared_state::{BuildOrder, JvmState, Stamp, StateId, StateUse};
 pub use slot::{Cohesion, Slot};
 
 #[cfg(test)]

@@ -35,17 +35,22 @@ pub fn schedule(order: &[Slot]) -> Vec<Job> {
 
 /// Moves long jobs forward, just far enough for this many workers to end together. The best stays first.
 pub fn balance(jobs: Vec<Job>, workers: usize) -> Vec<Job> {
+    balance_by(jobs, workers, |job| job.seconds)
+}
+
+/// [`balance`] for anything that takes a known time.
+pub fn balance_by<T>(jobs: Vec<T>, workers: usize, seconds: impl Fn(&T) -> f64) -> Vec<T> {
     if workers < 2 {
         return jobs;
     }
     // The workers are filled from the end, which leaves what is uneven to the start, where jobs are short.
     let mut loads = vec![0.0; workers.min(jobs.len())];
-    let mut with_time_left = |job: Job| {
+    let mut with_time_left = |job: T| {
         let lightest = loads.iter_mut().min_by(|a, b| f64::total_cmp(a, b))?;
-        *lightest += job.seconds;
+        *lightest += seconds(&job);
         Some((*lightest, job))
     };
-    let mut timed: Vec<(f64, Job)> = jobs.into_iter().rev().filter_map(&mut with_time_left).collect();
+    let mut timed: Vec<(f64, T)> = jobs.into_iter().rev().filter_map(&mut with_time_left).collect();
     timed.reverse();
     if let Some(rest) = timed.get_mut(1..) {
         rest.sort_by(|a, b| b.0.total_cmp(&a.0));
