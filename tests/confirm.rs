@@ -10,11 +10,14 @@ fn add_test(project: &Project, class: &str, body: &str) {
 
 #[test]
 fn a_test_that_needs_an_earlier_class_is_flaky_once_and_then_keeps_its_order() {
-    let project = Project::fixture("cart");
-    add_test(&project, "ASetsTest", r#"@Test void sets() { System.setProperty("ready", "true"); }"#);
-    let needs =
-        r#"@Test void needs() { Cart.unused(); Assertions.assertTrue(Boolean.getBoolean("ready")); }"#;
-    add_test(&project, "BNeedsTest", needs);
+    let (project, outside) = (Project::fixture("cart"), Project::empty());
+    // What lies outside the project is not tracked. Each JVM has a file of its own there.
+    let folder = outside.root.display().to_string().replace('\\', "/");
+    let jvm = "java.lang.management.ManagementFactory.getRuntimeMXBean().getName()";
+    let ready = format!(r#"new java.io.File("{folder}", {jvm})"#);
+    add_test(&project, "ASetsTest", &format!("@Test void sets() {{ {ready}.mkdir(); }}"));
+    let needs = format!("@Test void needs() {{ Cart.unused(); Assertions.assertTrue({ready}.exists()); }}");
+    add_test(&project, "BNeedsTest", &needs);
     project.run().exits(0);
 
     project.edit(CART, "return 1;", "return 2;");
@@ -67,4 +70,17 @@ fn verify_names_a_failure_that_selection_could_not_see() {
         project.foretest(&["run", "--verify"]).exits(1).events("miss")[0]["id"],
         "shop.OutsideTest#up"
     );
+}
+
+#[test]
+fn a_test_that_overran_its_own_time_limit_is_not_blamed_on_order() {
+    let project = recorded_cart();
+    // It is slow in every JVM but the second, so that repeating this run would fail it again.
+    let slow = r#"@Test @Timeout(1) void waits() throws Exception {
+        boolean isFirst = new java.io.File("target/first").createNewFile();
+        if (isFirst || !new java.io.File("target/second").createNewFile()) { Thread.sleep(5000); } }"#;
+    add_test(&project, "ABusyTest", slow);
+    let outcome = project.run().exits(0).says("it ran out of time");
+    assert_eq!(outcome.with_status("flaky"), ["ABusyTest#waits"]);
+    assert!(!outcome.stdout.contains("order is the likely cause"), "{outcome:?}");
 }

@@ -129,3 +129,49 @@ fn the_build_s_reruns_and_fresh_jvms_are_kept() {
     assert_eq!(run.with_status("flaky"), ["FirstTest#passesLater", "SecondTest#passesLater"]);
     assert_eq!(run.summary()["passed"], 6);
 }
+
+#[test]
+fn jupiter_s_root_store_lasts_for_the_jvm_and_is_closed_at_its_end() {
+    let (project, server) = (without_confirmation("root-store"), "src/main/java/com/acme/Server.java");
+    assert_eq!(cases(&project.run().exits(0)), ["AFirstTest#starts: passed", "BLaterTest#greets: passed"]);
+
+    // Only the first class ran this method, and only the later one minds.
+    project.edit(server, "\"hello\"", "\"goodbye\"");
+    assert_eq!(project.run().exits(1).failed(), ["BLaterTest#greets"]);
+    project.edit(server, "\"goodbye\"", "\"hello\"");
+    project.run().exits(0);
+
+    project.edit(server, "isOpen = false;", "throw new IllegalStateException(\"cannot stop\");");
+    for _ in 0..2 {
+        project.run().exits(1).says("cannot stop");
+    }
+}
+
+#[test]
+fn testng_dependencies_and_set_up_across_classes() {
+    let project = without_confirmation("testng-features");
+    for class in ["Kinds", "Later", "Server", "Steps"] {
+        project.remove(&format!("src/test/java/com/acme/{class}Test.java"));
+    }
+    let add = |class: &str, source: &str| {
+        let source = format!("package com.acme; import org.testng.annotations.*; {source}");
+        project.write(&format!("src/test/java/com/acme/{class}.java"), source);
+    };
+    let pays = r#"@Test(dependsOnMethods = "com.acme.CartTest.fills") public void pays() { assert CartTest.isFull; }"#;
+    add("APayTest", &format!("public class APayTest {{ {pays} }}"));
+    let fills = r#"@Test(dependsOnGroups = "log.*") public void fills() { assert LoginTest.count == 1; isFull = true; }"#;
+    add("CartTest", &format!("public class CartTest {{ static boolean isFull; {fills} }}"));
+    add("Base", r#"@Test(groups = "login") public abstract class Base {}"#);
+    add(
+        "LoginTest",
+        "public class LoginTest extends Base { static int count; @Test public void logsIn() { count++; } }",
+    );
+    let expected = ["APayTest#pays: passed", "CartTest#fills: passed", "LoginTest#logsIn: passed"];
+    assert_eq!(cases(&project.run().exits(0)), expected);
+    assert_eq!(cases(&project.run().exits(0)), [""; 0]);
+
+    // What depends on a test that fails is skipped.
+    project.edit("src/test/java/com/acme/LoginTest.java", "count++;", "assert count > 0;");
+    let expected = ["APayTest#pays: skipped", "CartTest#fills: skipped", "LoginTest#logsIn: failed"];
+    assert_eq!(cases(&project.run().exits(1)), expected);
+}

@@ -1,6 +1,7 @@
 //! Drives the real binary, real build tools and real git on small projects.
 
 mod agreement;
+mod as_the_build;
 mod audit;
 mod bad_input;
 mod bayesian;
@@ -33,3 +34,4 @@ mod signals;
 mod similarity;
 mod support;
 mod watch;
+mod writers_first;

@@ -11,7 +11,7 @@ use foretest_java::Module;
 use foretest_jvm::Progress;
 use foretest_select::FactSet;
 
-use crate::execute::batches;
+use crate::execute::{Limits, batches};
 use crate::inventory::{Inventory, Suite};
 use crate::jvms::{Jvms, Purpose};
 use crate::plan::Plan;
@@ -151,7 +151,7 @@ impl Inspection<'_> {
             return self.run.builder.run_tests(&suite.launch, run, self.run.cancel, on);
         }
         let mut jvm = self.jvms.take(&suite.launch, &suite.current, Purpose::Confirmation)?;
-        for (_, batch) in batches(self.inventory, tests, timeout) {
+        for (_, batch) in batches(self.inventory, tests, Limits { test: timeout, suite: None }) {
             jvm.runner.run(&batch, self.run.cancel, &mut |progress| {
                 if let Progress::Result(result) = progress
                     && flow.is_continue()

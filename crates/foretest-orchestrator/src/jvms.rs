@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use foretest_agent::Agent;
 use foretest_core::Result;
 use foretest_java::{Jdk, Launch};
-use foretest_jvm::{RunnerOptions, SuiteRunner};
-use rustc_hash::FxHashMap;
+use foretest_jvm::{CloseFailure, RunnerOptions, SuiteRunner};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Workspace;
 use crate::diff::CurrentFingerprints;
@@ -32,10 +32,20 @@ pub(crate) struct Jvm {
     pub(crate) runner: SuiteRunner,
     /// Whether it has run a test.
     pub(crate) is_used: bool,
+    /// The tests that it has run ahead of their writers. It is unfit to run them again in order.
+    pub(crate) tried_early: FxHashSet<usize>,
+    close_failures: Arc<Mutex<Vec<CloseFailure>>>,
     launch: Launch,
     purpose: Purpose,
     /// A JVM that was given classes is tied to that run.
     has_classes: bool,
+}
+
+impl Drop for Jvm {
+    fn drop(&mut self) {
+        let failures = self.runner.close();
+        locked(&self.close_failures).extend(failures);
+    }
 }
 
 pub(crate) struct Jvms {
@@ -44,6 +54,7 @@ pub(crate) struct Jvms {
     asm: Mutex<Vec<PathBuf>>,
     agents: Mutex<FxHashMap<PathBuf, Agent>>,
     idle: Mutex<Vec<Jvm>>,
+    close_failures: Arc<Mutex<Vec<CloseFailure>>>,
     pub(crate) on_write: Option<Box<dyn Fn(PathBuf) + Send + Sync>>,
 }
 
@@ -55,6 +66,7 @@ impl Jvms {
             asm: Mutex::default(),
             agents: Mutex::default(),
             idle: Mutex::default(),
+            close_failures: Arc::default(),
             on_write: None,
         }
     }
@@ -85,7 +97,9 @@ impl Jvms {
             }
         }
         // Beside the compiler, this would only slow that down.
-        locked(&self.idle).iter_mut().for_each(|jvm| jvm.runner.rehearse());
+        for jvm in locked(&self.idle).iter_mut() {
+            jvm.runner.warm_up_fully();
+        }
         Ok(())
     }
 
@@ -97,16 +111,6 @@ impl Jvms {
         purpose: Purpose,
     ) -> Result<Jvm> {
         self.take_if(launch, current, purpose, |_| true)
-    }
-
-    /// A JVM that has run no test.
-    pub(crate) fn take_unused(
-        &self,
-        launch: &Launch,
-        current: &CurrentFingerprints,
-        purpose: Purpose,
-    ) -> Result<Jvm> {
-        self.take_if(launch, current, purpose, |jvm| !jvm.is_used)
     }
 
     pub(crate) fn put_back(&self, jvm: Jvm) {
@@ -121,7 +125,13 @@ impl Jvms {
 
     /// Ends every JVM that has seen the project, so that none of its state reaches the next run.
     pub(crate) fn end_run(&self) {
+        self.close_all();
+    }
+
+    /// As [`Self::end_run`]. Returns what went wrong as these and earlier JVMs were closed.
+    pub(crate) fn close_all(&self) -> Vec<CloseFailure> {
         locked(&self.idle).retain(|jvm| !jvm.has_classes);
+        std::mem::take(&mut locked(&self.close_failures))
     }
 
     /// Passes on a path that a test wrote, if it is in the project.
@@ -131,22 +141,29 @@ impl Jvms {
         }
     }
 
-    fn take_if(
+    /// A waiting JVM that suits and fits, or else a new one.
+    pub(crate) fn take_if(
         &self,
         launch: &Launch,
         current: &CurrentFingerprints,
         purpose: Purpose,
-        fits: fn(&Jvm) -> bool,
+        fits: impl Fn(&Jvm) -> bool,
     ) -> Result<Jvm> {
         let serves = |jvm: &Jvm| {
             jvm.purpose == purpose || (jvm.purpose, purpose) == (Purpose::LongRun, Purpose::ShortRun)
         };
+        let suits = |jvm: &Jvm| fits(jvm) && serves(jvm) && is_same(&jvm.launch, launch);
         let mut idle = locked(&self.idle);
-        let place = idle.iter().rposition(|jvm| fits(jvm) && serves(jvm) && is_same(&jvm.launch, launch));
-        let waiting = place.map(|place| idle.remove(place));
+        let waiting = idle.iter().rposition(suits).map(|place| idle.remove(place));
+        // A server that one JVM keeps open may have the port that the next one needs.
+        let in_the_way: Vec<Jvm> =
+            idle.extract_if(.., |jvm| jvm.runner.holds_resources() && !suits(jvm)).collect();
         drop(idle);
+        drop(in_the_way);
         let mut jvm = waiting.map_or_else(|| self.start(launch, purpose), Ok)?;
-        if !std::mem::replace(&mut jvm.has_classes, true) {
+        if !jvm.has_classes {
+            jvm.has_classes = true;
+            jvm.runner.use_test_classes(&launch.test_classes);
             jvm.runner.use_classes(Arc::clone(&current.classes));
         }
         Ok(jvm)
@@ -161,7 +178,15 @@ impl Jvms {
             ..RunnerOptions::default()
         };
         let runner = SuiteRunner::start(launch, options)?;
-        Ok(Jvm { runner, is_used: false, launch: launch.clone(), purpose, has_classes: false })
+        Ok(Jvm {
+            runner,
+            is_used: false,
+            tried_early: FxHashSet::default(),
+            close_failures: Arc::clone(&self.close_failures),
+            launch: launch.clone(),
+            purpose,
+            has_classes: false,
+        })
     }
 
     pub(crate) fn agent(&self, launch: &Launch) -> Result<Agent> {

@@ -18,6 +18,7 @@ mod pipeline;
 mod plan;
 mod profile;
 mod run;
+mod state_facts;
 mod unreached;
 mod watched;
 mod workspace;

@@ -1,6 +1,6 @@
 //! Turns tests into requests to a JVM, with their time limits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use foretest_jvm::{Batch, Timeouts};
@@ -13,19 +13,27 @@ const PATIENCE: f64 = 20.0;
 const SHORTEST_LIMIT: Duration = Duration::from_secs(60);
 const LIMIT_WITH_NO_PAST: Duration = Duration::from_secs(15 * 60);
 
+/// The time limits that were set, if any.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Limits {
+    /// The user's, for one test.
+    pub(crate) test: Option<Duration>,
+    /// The build's, for the whole suite.
+    pub(crate) suite: Option<Duration>,
+}
+
 /// One request for each root class of these tests of one suite, in the build's order, with its root.
-pub(crate) fn batches(
-    inventory: &Inventory,
-    tests: &[usize],
-    timeout: Option<Duration>,
-) -> Vec<(usize, Batch)> {
+pub(crate) fn batches(inventory: &Inventory, tests: &[usize], limits: Limits) -> Vec<(usize, Batch)> {
     let mut by_root: BTreeMap<usize, Vec<&Test>> = BTreeMap::new();
-    for test in tests.iter().map(|&test| &inventory.tests[test]) {
-        test.roots.iter().for_each(|&root| by_root.entry(root).or_default().push(test));
+    for &test in BTreeSet::from_iter(tests) {
+        let test = &inventory.tests[test];
+        for &root in &test.roots {
+            by_root.entry(root).or_default().push(test);
+        }
     }
     let batch = |(root, tests): (usize, Vec<&Test>)| {
         let suite = &inventory.suites[tests[0].suite];
-        let limit = |past: Option<f64>| timeout.unwrap_or_else(|| limit_after(past, suite.slowest_setup));
+        let limit = |past: Option<f64>| limits.after(past, suite.slowest_setup);
         let setup = tests.iter().find_map(|test| test.stored.seconds.map(|_| test.stored.setup_seconds));
         let timeouts = Timeouts {
             tests: tests.iter().map(|test| (test.id.clone(), limit(test.stored.seconds))).collect(),
@@ -35,6 +43,13 @@ pub(crate) fn batches(
         (root, Batch { root: suite.launch.test_classes[root].clone(), tests: ids.collect(), whole, timeouts })
     };
     by_root.into_iter().map(batch).collect()
+}
+
+impl Limits {
+    fn after(self, past_seconds: Option<f64>, slowest_setup: f64) -> Duration {
+        let own = self.test.unwrap_or_else(|| limit_after(past_seconds, slowest_setup));
+        self.suite.map_or(own, |suite| suite.min(own))
+    }
 }
 
 fn limit_after(past_seconds: Option<f64>, slowest_setup: f64) -> Duration {
@@ -52,5 +67,13 @@ mod tests {
         assert_eq!(limit_after(Some(0.001), 0.0), SHORTEST_LIMIT);
         assert_eq!(limit_after(Some(8.0), 2.0), Duration::from_secs(200));
         assert_eq!(limit_after(None, 0.0), LIMIT_WITH_NO_PAST);
+    }
+
+    #[test]
+    fn no_test_gets_longer_than_the_build_gives_its_suite() {
+        let (short, long) = (Duration::from_secs(90), Duration::from_secs(3600));
+        assert_eq!(Limits { test: None, suite: Some(short) }.after(None, 0.0), short);
+        assert_eq!(Limits { test: Some(long), suite: Some(short) }.after(None, 0.0), short);
+        assert_eq!(Limits { test: Some(short), suite: Some(long) }.after(None, 0.0), short);
     }
 }

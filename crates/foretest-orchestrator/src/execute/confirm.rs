@@ -1,179 +1,206 @@
-//! Runs failures again in a fresh JVM and in the build's order, to tell the real from the flaky.
+//! Runs failures again in a new JVM and in the build's order, to tell the real from the flaky.
 //!
-//! The build's order is the whole suite up to the failed test, which can take minutes. So the test's
-//! own class goes first, and a failure there that a change explains is real. A test is only ever
-//! called flaky after passing in the whole order: its class alone may hide what the build would show.
+//! A failure first runs with its class and the writers of the state that it reads. All that the build runs
+//! before it can take minutes, and is the last resort: for a failure that nothing explains, and for one
+//! that passes with its writers although this run's order reproduces it.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
+use std::rc::Rc;
 
-use foretest_core::event::Status;
-use foretest_core::{Event, Input, Result};
-use foretest_jvm::{Outcome, Progress};
+use foretest_core::event::{Failure, Status};
+use foretest_core::{Input, Result};
+use foretest_jvm::{Progress, TestOutcome};
 use foretest_store::KeepOrder;
 
-use super::Execution;
 use super::batches::batches;
+use super::build_tool::passing_in_build_tool;
+use super::context::{Context, Tests};
+use super::results::Results;
+use super::shared_state::SharedState;
 use crate::jvms::Purpose;
 
 /// The longest that is spent on repeating this run's own order, to see whether order was the cause.
 const REPLAY_SECONDS: f64 = 10.0;
+/// A whole order this quick is run, so that there is no need to guess.
+const CHEAP_SECONDS: f64 = 2.0;
 
-type Tests = BTreeSet<usize>;
+/// What running a failure again showed.
+pub(super) enum Finding {
+    /// It failed again, when these tests ran.
+    Real(Rc<Tests>),
+    /// It had failed in a state that the build does not give it, and passes after its writers.
+    WrongState,
+    /// It passed. The text says what is known of the cause.
+    Flaky(KeepOrder, &'static str),
+}
 
-impl Execution<'_> {
-    pub(super) fn confirm(&mut self) -> Result<()> {
-        let failed = std::mem::take(&mut self.unconfirmed);
-        if self.options.mark_known {
-            let writer = self.run.store.writer()?;
-            failed.iter().try_for_each(|&test| writer.mark_known(&self.inventory.key(test)))?;
-            return writer.commit();
-        }
-        if self.options.no_confirm || self.run.workspace.config.confirm == Some(false) {
-            return Ok(());
-        }
-        for (index, suite) in self.inventory.suites.iter().enumerate() {
-            let is_open = |&test: &usize| {
-                let found = &self.inventory.tests[test];
-                found.suite == index
-                    && !found.stored.known
-                    && self.results.is_failed(&self.inventory.key(test))
-            };
-            let open: Tests = failed.iter().copied().filter(is_open).collect();
-            if suite.launch.through_build_tool.is_some() {
-                let doubtful: Vec<_> = open.into_iter().filter(|&test| !self.is_explained(test)).collect();
-                self.confirm_inside_build_tool(index, &doubtful)?;
-            } else if !open.is_empty() {
-                let plural = if open.len() == 1 { "" } else { "s" };
-                (self.emit)(Event::step(format!(
-                    "Confirming {} failure{plural} in the build's order",
-                    open.len()
-                )));
-                self.confirm_suite(index, &open)?;
-                self.run.clock.lap("confirm");
+pub(super) struct Confirmation<'c, 'a> {
+    pub(super) context: &'c Context<'a>,
+    pub(super) state: &'c SharedState,
+    pub(super) results: &'c Results<'a>,
+    pub(super) suite: usize,
+}
+
+impl Confirmation<'_, '_> {
+    /// Confirms failures from foretest's own JVMs.
+    pub(super) fn in_own_jvms(&self, failed: &Tests) -> Result<BTreeMap<usize, Finding>> {
+        let Self { context, state, .. } = self;
+        let with_writers = Rc::new(state.with_writers(context, &context.with_classes(failed)));
+        let pass_with_writers = self.passing_in_order(&with_writers, failed)?;
+        let (mut findings, mut doubtful) = (BTreeMap::new(), Tests::new());
+        for &test in failed {
+            if !pass_with_writers.contains(&test) && self.is_explained(test) {
+                findings.insert(test, Finding::Real(with_writers.clone()));
+            } else if pass_with_writers.contains(&test) && self.results.failed_in_wrong_state(test) {
+                findings.insert(test, Finding::WrongState);
+            } else {
+                doubtful.insert(test);
             }
         }
-        Ok(())
-    }
 
-    fn confirm_suite(&mut self, suite: usize, failed: &Tests) -> Result<()> {
-        let groups: Tests = failed.iter().map(|&test| self.plan.slots[test].group).collect();
-        let classes = self.tests_in(suite, |group| groups.contains(&group));
-        let pass_alone = self.passing(suite, &[&classes], failed)?;
-        let doubtful: Tests = failed
-            .iter()
-            .copied()
-            .filter(|test| pass_alone.contains(test) || !self.is_explained(*test))
-            .collect();
-        let Some(last) = doubtful.iter().map(|&test| self.plan.slots[test].group).max() else {
-            return Ok(());
+        let mut replayed = self.replay(&(&doubtful & &pass_with_writers))?;
+        doubtful.retain(|test| replayed.get(test) != Some(&true));
+        let whole_order = Rc::new(state.with_whole_order(context, &doubtful));
+        let pass_in_order = match whole_order.is_subset(&with_writers) {
+            true => &doubtful & &pass_with_writers,
+            false => self.passing_in_order(&whole_order, &doubtful)?,
         };
-        let prefix = self.tests_in(suite, |group| group <= last);
-        let is_isolated = self.inventory.suites[suite].launch.classes_per_jvm == 1;
-        let flaky = match is_isolated || classes.starts_with(&prefix) {
-            true => pass_alone.clone(),
-            false => self.passing(suite, &[&prefix], &doubtful)?,
-        };
-        if flaky.is_empty() {
-            return Ok(());
-        }
-        let pass_again = self.replay(suite, &flaky)?;
-        let writer = self.run.store.writer()?;
-        for &test in &flaky {
-            let (order, note) = match pass_again.as_ref().map(|passed| passed.contains(&test)) {
-                Some(true) => {
-                    (KeepOrder::Class, "order is not the likely cause: it passed when this run was repeated")
-                }
-                _ if pass_alone.contains(&test) => {
-                    (KeepOrder::Class, "order is the likely cause: it passes in the build's order")
-                }
-                _ => (
-                    KeepOrder::Suite,
-                    "order is the likely cause: it needs the classes that the build runs before it",
-                ),
+        replayed.extend(self.replay(&(&pass_in_order - &pass_with_writers))?);
+
+        for &test in failed {
+            let needs_earlier_classes = !pass_with_writers.contains(&test);
+            let finding = if doubtful.contains(&test) && !pass_in_order.contains(&test) {
+                Finding::Real(if needs_earlier_classes { with_writers.clone() } else { whole_order.clone() })
+            } else {
+                self.cause(test, replayed.get(&test).copied(), needs_earlier_classes)
             };
-            let key = self.inventory.key(test);
-            writer.mark_flaky(&key, order)?;
-            for mut result in self.results.failures_of(&key) {
-                (result.status, result.note) = (Status::Flaky, Some(note.to_owned()));
-                self.replace(result);
-            }
+            findings.entry(test).or_insert(finding);
         }
-        writer.commit()
+        Ok(findings)
     }
 
-    /// Whether there is a likelier reason for the failure than the order of this run.
-    fn is_explained(&self, index: usize) -> bool {
-        let test = &self.inventory.tests[index];
-        let suite = &self.inventory.suites[test.suite];
+    /// Confirms failures from the build tool, where each try is costly, by running the suite as the build does.
+    pub(super) fn in_build_tool(&self, failed: &Tests) -> Result<BTreeMap<usize, Finding>> {
+        let passed =
+            passing_in_build_tool(self.context, self.suite, &self.context.tests_of(self.suite).collect())?;
+        let finding = |test| match self.results.failed_in_wrong_state(test) {
+            true => Finding::WrongState,
+            false => Finding::Flaky(KeepOrder::Suite, "it passes with the whole suite, in the build's order"),
+        };
+        Ok(failed.intersection(&passed).map(|&test| (test, finding(test))).collect())
+    }
+
+    /// Order is named only if this run's order made the test fail again, and not by making it slow.
+    fn cause(&self, test: usize, passed_in_replay: Option<bool>, needs_earlier_classes: bool) -> Finding {
+        let order = if needs_earlier_classes { KeepOrder::Suite } else { KeepOrder::Class };
+        let ran_out_of_time =
+            self.results.failures_of(test).iter().flat_map(|result| &result.failure).any(is_timeout);
+        let was_in_order = self.state.latest_run(test).is_some_and(|observed| observed.is_whole_order);
+        match passed_in_replay {
+            _ if ran_out_of_time => {
+                Finding::Flaky(KeepOrder::Class, "it ran out of time, and passed when run again")
+            }
+            Some(true) => Finding::Flaky(
+                KeepOrder::Class,
+                "order is not the likely cause: it passed when this run was repeated",
+            ),
+            Some(false) if !was_in_order && needs_earlier_classes => Finding::Flaky(
+                order,
+                "order is the likely cause: it needs the classes that the build runs before it",
+            ),
+            Some(false) if !was_in_order => {
+                Finding::Flaky(order, "order is the likely cause: it passes in the build's order")
+            }
+            _ => Finding::Flaky(order, "it passed when run again in the build's order"),
+        }
+    }
+
+    /// Whether there is a likelier reason for the failure than state that is not tracked.
+    pub(super) fn is_explained(&self, index: usize) -> bool {
+        if self.state.latest_run(index).is_some_and(|observed| observed.is_whole_order) {
+            return true;
+        }
+        let (context, test) = (self.context, &self.context.inventory.tests[index]);
         let is_specific = |input: &Input| !matches!(input, Input::Launch | Input::Everything);
-        let ran_in_order = || {
-            let before = self.begun.iter().take_while(|job| !job.tests.contains(&index));
-            let before =
-                before.filter(|job| job.suite == test.suite).flat_map(|job| job.tests.iter().copied());
-            before.eq(self.tests_in(test.suite, |group| group < self.plan.slots[index].group))
-        };
         let has_cause = test.is_new
             || (test.standing.is_red() && test.stored.keep_order == KeepOrder::No)
-            || suite.changes_of(test).any(|fact| is_specific(&fact.input));
-        (has_cause && !self.is_cheap_to_run_in_order(index)) || ran_in_order()
+            || context.suite_of(index).changes_of(test).any(|fact| is_specific(&fact.input));
+        has_cause
+            && context.seconds(&self.state.with_whole_order(context, &Tests::from([index]))) >= CHEAP_SECONDS
     }
 
-    /// Whether the whole order is so quick that there is no need to guess.
-    fn is_cheap_to_run_in_order(&self, index: usize) -> bool {
-        const CHEAP_SECONDS: f64 = 2.0;
-        let prefix =
-            self.tests_in(self.inventory.tests[index].suite, |group| group <= self.plan.slots[index].group);
-        prefix.iter().map(|&test| self.plan.slots[test].seconds).sum::<f64>() < CHEAP_SECONDS
-    }
-
-    /// Which of `tests` pass when this run's own requests are repeated; `None` if that takes too long.
-    fn replay(&self, suite: usize, tests: &Tests) -> Result<Option<Tests>> {
-        let jobs: Vec<_> = self.begun.iter().filter(|job| job.suite == suite).collect();
-        let end = jobs.iter().rposition(|job| job.tests.iter().any(|test| tests.contains(test)));
-        let jobs = &jobs[..end.map_or(0, |end| end + 1)];
-        if jobs.iter().map(|job| job.seconds).sum::<f64>() > REPLAY_SECONDS {
-            return Ok(None);
+    /// Repeats what each test's JVM ran, and says whether the test passed. It leaves out those that take too long.
+    fn replay(&self, tests: &Tests) -> Result<BTreeMap<usize, bool>> {
+        let (mut replayed, mut left) = (BTreeMap::new(), REPLAY_SECONDS);
+        let jvm_of = |test: usize| self.state.latest_run(test).map(|observed| observed.jvm);
+        let mut runs: Vec<_> =
+            tests.iter().filter_map(|&test| Some((test, self.state.requests_up_to(test)?))).collect();
+        // The longest replay of a JVM also answers for its earlier failures.
+        runs.sort_by_key(|(_, requests)| std::cmp::Reverse(requests.len()));
+        for &(test, requests) in &runs {
+            let seconds: f64 = requests.iter().map(|request| self.context.seconds(request)).sum();
+            if replayed.contains_key(&test) || seconds > left {
+                continue;
+            }
+            left -= seconds;
+            let covered =
+                runs.iter().filter(|run| jvm_of(run.0) == jvm_of(test) && run.1.len() <= requests.len());
+            let asked: Tests = covered.map(|run| run.0).collect();
+            let passed = self.passing(requests, &asked)?;
+            replayed.extend(asked.iter().map(|test| (*test, passed.contains(test))));
         }
-        self.passing(suite, &jobs.iter().map(|job| &job.tests[..]).collect::<Vec<_>>(), tests).map(Some)
+        Ok(replayed)
     }
 
-    /// Runs the jobs in a fresh JVM, recording nothing, and returns which of `asked` passed.
-    fn passing(&self, index: usize, jobs: &[&[usize]], asked: &Tests) -> Result<Tests> {
-        let suite = &self.inventory.suites[index];
-        let mut jvm =
-            self.jvms.take(self.run.launch_as_built(&suite.launch), &suite.current, Purpose::Confirmation)?;
+    /// Runs the tests as the build would, and returns which of `asked` passed.
+    fn passing_in_order(&self, tests: &Tests, asked: &Tests) -> Result<Tests> {
+        let mut passed = Tests::new();
+        for part in self.state.by_build_jvm(tests).iter().filter(|part| !part.is_disjoint(asked)) {
+            let in_order = Vec::from_iter(part.iter().copied());
+            if self.context.cannot_share_a_jvm(&in_order) {
+                passed.extend(&passing_in_build_tool(self.context, self.suite, part)? & asked);
+            } else {
+                passed.extend(self.passing(&[in_order], &(part & asked))?);
+            }
+        }
+        Ok(passed)
+    }
+
+    /// Runs the requests in a new JVM, recording nothing, and returns which of `asked` passed.
+    fn passing(&self, requests: &[Vec<usize>], asked: &Tests) -> Result<Tests> {
+        let (context, suite) = (self.context, &self.context.inventory.suites[self.suite]);
+        let launch = context.run.launch_as_built(&suite.launch);
+        let mut jvm = context.jvms.take(launch, &suite.current, Purpose::Confirmation)?;
+        let asked_for = |id: &str| context.place(self.suite, id).filter(|test| asked.contains(test));
         let (mut passed, mut failed) = (Tests::new(), Tests::new());
-        for (_, batch) in jobs.iter().flat_map(|tests| batches(self.inventory, tests, self.run.timeout)) {
-            let mut flow = ControlFlow::Continue(());
-            jvm.runner.run(&batch, self.run.cancel, &mut |progress| {
-                let (id, set) = match &progress {
-                    Progress::Finished { id, outcome: Outcome::Passed, .. } => (id, &mut passed),
-                    Progress::Finished { id, .. } => (id, &mut failed),
-                    Progress::Result(result) if result.status == Status::Failed => {
-                        (&result.key.id, &mut failed)
+        let limits = context.limits(self.suite);
+        for (_, batch) in requests.iter().flat_map(|tests| batches(context.inventory, tests, limits)) {
+            jvm.runner.run(&batch, context.run.cancel, &mut |progress| {
+                match &progress {
+                    Progress::Finished { id, outcome: TestOutcome::Passed, .. } => {
+                        passed.extend(asked_for(id))
                     }
-                    _ => return flow,
-                };
-                set.extend(self.places.get(&(index, id.as_str())).filter(|test| asked.contains(test)));
-                if failed.len() == asked.len() {
-                    flow = ControlFlow::Break(());
+                    Progress::Finished { id, .. } => failed.extend(asked_for(id)),
+                    Progress::Result(result) if result.status == Status::Failed => {
+                        failed.extend(asked_for(&result.key.id));
+                    }
+                    _ => {}
                 }
-                flow
+                if failed.len() == asked.len() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             })?;
-            if flow.is_break() {
+            if failed.len() == asked.len() {
                 break;
             }
         }
+        let close_failures = jvm.runner.close();
+        failed.extend(close_failures.iter().filter_map(|failure| asked_for(&failure.result.key.id)));
         Ok(&passed - &failed)
     }
+}
 
-    /// A suite's tests in the groups that are asked for, in the build's order.
-    pub(super) fn tests_in(&self, suite: usize, is_asked: impl Fn(usize) -> bool) -> Vec<usize> {
-        let slots = self.plan.slots.iter().filter(|slot| slot.suite == suite && is_asked(slot.group));
-        slots
-            .map(|slot| slot.test)
-            .filter(|&test| !self.options.selection.excludes_by_tag(&self.inventory.tests[test]))
-            .collect()
-    }
+/// A busy machine gives these in any order. A miss here only costs a less exact note.
+fn is_timeout(failure: &Failure) -> bool {
+    let said = format!("{} {}", failure.exception, failure.message).to_lowercase();
+    ["timeout", "timedout", "timed out"].iter().any(|word| said.contains(word))
 }

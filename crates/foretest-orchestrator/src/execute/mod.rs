@@ -1,68 +1,52 @@
-//! Runs a plan: hands out its jobs, and reports and records each result as it comes.
+//! Runs a plan: hands out its tasks, and reports and records each result as it comes.
+//!
+//! This file has the steps in order. `rounds.rs` runs one list of tasks, and `failures.rs` follows up
+//! on what failed in it. Every index is one into the inventory's tests.
 
 mod batches;
 mod build_tool;
-mod bypassed;
 mod confirm;
-mod in_order;
-mod left_behind;
+mod context;
+mod failures;
+mod first_failures;
 mod recorder;
+mod reruns;
 mod results;
+mod rounds;
 mod shared_files;
+mod shared_state;
 mod summary;
-mod together;
+mod tasks;
 mod workers;
 
-use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
+use std::ops::ControlFlow;
 
-use foretest_core::event::Rank;
 use foretest_core::{Event, Result};
-use foretest_jvm::Progress;
-use foretest_select::{Job, Outcome};
-use rustc_hash::FxHashMap;
 
 use crate::inventory::Inventory;
 use crate::jvms::Jvms;
 use crate::plan::Plan;
 use crate::run::Run;
 use crate::{Emit, RunOptions};
-pub(crate) use batches::batches;
-use bypassed::Bypassed;
-use left_behind::LeftBehind;
-use recorder::{Finished, Recorder};
+pub(crate) use batches::{Limits, batches};
+use build_tool::ToolHistory;
+use context::{Context, Tests};
+use recorder::Recorder;
+use reruns::{RerunQueue, RerunReason};
 use results::Results;
 use shared_files::SharedFiles;
-use workers::{Report, WorkerPool};
+use shared_state::SharedState;
+use tasks::Task;
 
-/// How long `--fail-fast` waits for the failed test's class to end, so that its trace is kept.
-const GRACE: Duration = Duration::from_millis(300);
-/// Ranking again costs time, and after this many failures the order hardly matters.
-const MOST_REORDERINGS: usize = 8;
-
-/// One run of a plan. Every index here is one into the inventory's tests.
+/// One run of a plan.
 pub(crate) struct Execution<'a> {
-    run: Run<'a>,
-    inventory: &'a Inventory,
-    plan: &'a Plan,
-    jvms: &'a Jvms,
-    options: &'a RunOptions,
-    emit: Emit<'a>,
-    places: FxHashMap<(usize, &'a str), usize>,
-    results: Results,
+    context: Context<'a>,
+    results: Results<'a>,
     recorder: Recorder<'a>,
-    shared_files: SharedFiles,
-    bypassed: Bypassed,
-    left_behind: LeftBehind,
-    /// The tests that the plan selected, and those that joined it later.
-    chosen: Vec<bool>,
-    /// The tests that failed and have not been run again yet.
-    unconfirmed: BTreeSet<usize>,
-    /// The jobs that were begun, in order.
-    begun: Vec<Job>,
-    /// The suites that the build tool ran whole, in its own order.
-    left_to_the_build: BTreeSet<usize>,
-    began: Instant,
+    state: SharedState,
+    files: SharedFiles,
+    reruns: RerunQueue,
+    tool: ToolHistory,
 }
 
 impl<'a> Execution<'a> {
@@ -74,193 +58,166 @@ impl<'a> Execution<'a> {
         options: &'a RunOptions,
         emit: Emit<'a>,
     ) -> Self {
-        let places =
-            inventory.tests.iter().zip(0..).map(|(test, place)| ((test.suite, test.id.as_str()), place));
-        let mut chosen = vec![false; inventory.tests.len()];
-        plan.order.iter().for_each(|slot| chosen[slot.test] = true);
+        let context = Context::new(run, inventory, plan, jvms, options);
         Self {
-            run,
-            inventory,
-            plan,
-            jvms,
-            options,
-            emit,
-            places: places.collect(),
-            results: Results::default(),
+            results: Results::new(&context, emit),
             recorder: Recorder::new(run, inventory),
-            shared_files: SharedFiles::default(),
-            bypassed: Bypassed::default(),
-            left_behind: LeftBehind::default(),
-            chosen,
-            unconfirmed: BTreeSet::new(),
-            begun: Vec::new(),
-            left_to_the_build: BTreeSet::new(),
-            began: Instant::now(),
+            state: SharedState::new(&context),
+            files: SharedFiles::default(),
+            reruns: RerunQueue::default(),
+            tool: ToolHistory::default(),
+            context,
         }
     }
 
     pub(crate) fn run(&mut self) -> Result<()> {
-        self.run_and_confirm(self.chosen.clone())?;
-        self.run_readers()?;
-        self.run_bypassed()?;
-        self.run_spoiled()?;
-        if self.options.verify {
+        self.run_selected()?;
+        self.run_reruns()?;
+        if self.context.options.verify && !self.must_stop() {
             self.verify()?;
         }
-        self.recorder.notices().into_iter().map(Event::notice).for_each(&mut *self.emit);
-        Ok(())
+        let mut notices = self.recorder.notices();
+        notices.extend(self.reruns.notice(&self.context, &self.state));
+        notices.extend(self.flake_limit_notice());
+        for notice in notices {
+            (self.results.emit)(Event::notice(notice));
+        }
+        self.require_tests()
     }
 
-    fn run_and_confirm(&mut self, mut waiting: Vec<bool>) -> Result<()> {
+    /// Runs these tests of a suite again in one new JVM, unless the run is red, or flags or budget rule it out.
+    pub(crate) fn run_together(&mut self, suite: usize, tests: &[usize], reason: String) -> Result<()> {
+        let context = &self.context;
+        let tests = self.state.with_writers(context, &tests.iter().copied().collect());
+        let fits = context.seconds_left().is_none_or(|left| context.seconds(&tests) <= left);
+        if self.results.any_failed() || !fits || !tests.iter().all(|&test| context.plan.allowed[test]) {
+            return Ok(());
+        }
+        let tasks = tasks::fresh(context, &self.state, suite, &tests);
+        (self.results.emit)(Event::step(&reason));
+        self.run_round(tasks, &reason).map(drop)
+    }
+
+    /// Goes on after a stop by `--fail-fast`, if the failure turns out to be none.
+    fn run_selected(&mut self) -> Result<()> {
+        let Context { inventory, plan, .. } = self.context;
+        let mut waiting = vec![false; inventory.tests.len()];
+        for slot in &plan.order {
+            waiting[slot.test] = true;
+        }
         loop {
-            let ran = self.run_jobs(&waiting);
-            if !self.end_jobs(ran)? || self.results.any_failed() {
+            let jobs = plan.jobs(inventory, &waiting, self.recorder.ended());
+            let tasks = tasks::arrange(&self.context, &self.state, jobs);
+            let flow = self.run_round(tasks, "changes shared state that a test at risk reads")?;
+            if flow.is_continue() || self.results.any_failed() {
                 return Ok(());
             }
-            self.recorder.ended().iter().for_each(|&(test, _)| waiting[test] = false);
-        }
-    }
-
-    /// Ranks the clean tests that join the run, since `--fail-fast` may stop it before they have a result.
-    fn announce_more(&mut self, tests: impl Iterator<Item = usize>, reason: String) {
-        (self.emit)(Event::step(&reason));
-        for test in tests {
-            if !std::mem::replace(&mut self.chosen[test], true) && !self.inventory.tests[test].is_pending() {
-                let rank = self.plan.rank(self.inventory, test, true);
-                (self.emit)(Event::Rank(Rank { reasons: vec![reason.clone()], ..rank }));
+            for &(test, _) in self.recorder.ended() {
+                waiting[test] = false;
             }
         }
     }
 
-    /// Stores and confirms what some jobs found, and passes on whether `--fail-fast` stopped them.
-    fn end_jobs(&mut self, stopped_early: Result<bool>) -> Result<bool> {
-        // A failure whose class was cut off has no trace, but must still be remembered.
-        self.recorder.add_unfinished_failures(&self.unconfirmed);
-        self.recorder.flush()?;
-        let stopped_early = stopped_early?;
-        self.run.clock.lap("run");
-        self.confirm()?;
-        Ok(stopped_early)
-    }
-
-    /// Runs the clean tests too, and names each one that fails.
-    fn verify(&mut self) -> Result<()> {
-        let (tests, selection) = (&self.inventory.tests, &self.options.selection);
-        let mut clean: Vec<bool> =
-            tests.iter().map(|test| !test.is_pending() && !selection.excludes_by_tag(test)).collect();
-        self.recorder.ended().iter().for_each(|&(test, _)| clean[test] = false);
-        let count = clean.iter().filter(|&&clean| clean).count();
-        (self.emit)(Event::step(format!("Verifying the selection: running the {count} clean tests")));
-        self.run_and_confirm(clean.clone())?;
-        let is_missed = |&test: &usize| clean[test] && self.results.is_failed(&self.inventory.key(test));
-        let missed: Vec<_> =
-            (0..tests.len()).filter(is_missed).map(|test| self.inventory.key(test)).collect();
-        if missed.is_empty() {
-            (self.emit)(Event::notice("Verified: no test that was left out fails."));
-        }
-        missed.into_iter().map(Event::Miss).for_each(&mut *self.emit);
-        Ok(())
-    }
-
-    /// Returns whether `--fail-fast` stopped the jobs.
-    fn run_jobs(&mut self, waiting: &[bool]) -> Result<bool> {
-        let jobs = self.plan.jobs(self.inventory, waiting, self.recorder.ended());
-        let (inside, direct): (Vec<Job>, Vec<Job>) = jobs
-            .into_iter()
-            .partition(|job| self.inventory.suites[job.suite].launch.through_build_tool.is_some());
-        let stopped_early = !direct.is_empty() && self.run_directly(direct)?;
-        for suite in suites_of(&inside) {
+    /// Works off the queue of tests whose passes do not count. `reruns.rs` has the rule.
+    fn run_reruns(&mut self) -> Result<()> {
+        loop {
+            self.queue_reruns()?;
             if self.must_stop() {
-                return Ok(true);
+                return Ok(());
             }
-            let jobs: Vec<Job> =
-                inside.iter().filter(|job| job.suite == suite && self.fits_budget(job)).cloned().collect();
-            if self.run_inside_build_tool(suite, &jobs)?.is_break() {
-                return Ok(true);
-            }
+            let Some(round) = self.reruns.next_round(&self.context, &self.state, &self.results) else {
+                return Ok(());
+            };
+            (self.results.emit)(Event::step(&round.reason));
+            let _ = self.run_round(round.tasks, &round.reason)?;
         }
-        Ok(stopped_early)
     }
 
-    fn run_directly(&mut self, jobs: Vec<Job>) -> Result<bool> {
-        let workers =
-            self.options.jobs.or(self.run.workspace.config.jobs).map(|jobs| usize::from(jobs.get()));
-        let pool = WorkerPool::new(self.inventory, self.jvms, self.run.timeout, workers, jobs);
-        let (mut failed_at, mut failures_seen, mut reorderings) = (None, 0, 0);
-        let cancel = self.run.cancel;
-        pool.work(cancel, |reports| {
-            for report in reports {
-                match report {
-                    Report::Begun(job) => self.begun.push(job),
-                    Report::Progress { suite, root, progress } => self.take(suite, root, progress)?,
-                }
-            }
-            self.recorder.flush()?;
-            pool.retain(|job| self.fits_budget(job) && !self.must_stop());
-            if self.must_stop() && failed_at.get_or_insert_with(Instant::now).elapsed() > GRACE {
-                pool.stop();
-            }
-            let failures = self.recorder.ended().iter().filter(|&&(_, failed)| failed).count();
-            if std::mem::replace(&mut failures_seen, failures) < failures && reorderings < MOST_REORDERINGS {
-                reorderings += 1;
-                pool.reorder(|waiting| self.plan.jobs(self.inventory, waiting, self.recorder.ended()));
-            }
-            Ok(())
-        })?;
-        Ok(failed_at.is_some())
-    }
-
-    fn take(&mut self, suite: usize, root: usize, progress: Progress) -> Result<()> {
-        let place = |id: &str| self.places.get(&(suite, id)).copied();
-        match progress {
-            Progress::Started(id) => {
-                place(&id).into_iter().for_each(|test| self.shared_files.start(test));
-                (self.emit)(Event::Start(self.inventory.suites[suite].launch.suite.test(id)))
-            }
-            Progress::Notice(message) => self.recorder.note(message),
-            Progress::Wrote(path) => {
-                self.shared_files.write(path.clone());
-                self.jvms.note_written(path);
-            }
-            Progress::Result(result) => self.report(place(&result.key.id), root, *result),
-            Progress::Finished { id, outcome, seconds, setup_seconds, trace } => {
-                let outcome = recorder::outcome_of(outcome);
-                if let Some(test) = place(&id) {
-                    self.finish(test, Finished { outcome, seconds, setup_seconds, trace })?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Stores a test's run, unless it is a pass that only counts once it has been tried in order.
-    fn finish(&mut self, test: usize, finished: Finished) -> Result<()> {
-        if let Some(trace) = &finished.trace {
-            self.shared_files.finish(test, trace, &self.run.workspace.root);
-        }
-        let counted = match &finished.trace {
-            Some(_) if finished.outcome != Outcome::Passed => Some(finished),
-            Some(trace) if self.holds_back(test, trace)? => None,
-            Some(_) => self.unless_it_spoils(test, finished)?,
-            None => Some(finished),
+    /// Adds the tests whose passes were overtaken by what other tests have done since.
+    fn queue_reruns(&mut self) -> Result<()> {
+        let context = &self.context;
+        let ended: Tests = self.recorder.ended().iter().map(|&(test, _)| test).collect();
+        // A test that another shard runs cannot know of a writer that showed itself here.
+        let counts_as_passed = |test: usize| {
+            ended.contains(&test)
+                || !context.inventory.tests[test].is_pending()
+                || context.plan.elsewhere.contains(&test)
         };
-        counted.into_iter().for_each(|finished| self.recorder.add(test, finished));
+        for victim in self.state.victims() {
+            if counts_as_passed(victim) && !self.results.is_failed(victim) {
+                self.reruns.add(victim, RerunReason::OtherState);
+            }
+        }
+        for reader in self.files.take_outdated_readers(context, &ended)? {
+            if !self.results.is_failed(reader) {
+                self.reruns.add(reader, RerunReason::RewrittenFile);
+            }
+        }
         Ok(())
+    }
+
+    /// Runs every test as the build does, and names each that fails although it counted as passed.
+    fn verify(&mut self) -> Result<()> {
+        let tests = &self.context.inventory.tests;
+        let mut trusted: Tests = (0..tests.len()).filter(|&test| !tests[test].is_pending()).collect();
+        trusted.extend(self.recorder.ended().iter().map(|&(test, _)| test));
+        trusted.retain(|&test| !self.results.is_failed(test) && !self.reruns.contains(test));
+
+        let mut tasks: Vec<Task> = tasks::whole_build(&self.context, &self.state);
+        let count: usize = tasks.iter().map(|task| task.job.tests.len()).sum();
+        let step = format!("Verifying the selection: running all {count} tests in the build's order");
+        (self.results.emit)(Event::step(step));
+        loop {
+            let ended_before = self.recorder.ended().len();
+            let flow = self.run_round(tasks.clone(), "runs to verify the selection")?;
+            if flow.is_continue() || self.results.any_failed() {
+                break;
+            }
+            // `--fail-fast` stopped at a flaky test. The order of what is left cannot be the build's any more.
+            let ended: Tests = self.recorder.ended()[ended_before..].iter().map(|&(test, _)| test).collect();
+            for task in &mut tasks {
+                task.job.tests.retain(|test| !ended.contains(test));
+            }
+        }
+        trusted.retain(|&test| self.results.is_failed(test));
+        if trusted.is_empty() && !self.must_stop() {
+            (self.results.emit)(Event::notice("Verified: no test that was left out fails."));
+        }
+        for test in trusted {
+            (self.results.emit)(Event::Miss(self.context.inventory.key(test)));
+        }
+        Ok(())
+    }
+
+    /// Runs the tasks, ends their JVMs, stores what they found, and follows up on each failure.
+    /// A `Break` means that `--fail-fast` stopped them. `reason` is for the clean tests among them.
+    fn run_round(&mut self, tasks: Vec<Task>, reason: &str) -> Result<ControlFlow<()>> {
+        let tests = tasks.iter().flat_map(|task| &task.job.tests).copied();
+        self.results.announce(&self.context, tests, reason);
+        let ran = self.run_tasks(tasks);
+        // A failure whose class was cut off has no trace, but must still be remembered.
+        self.recorder.end_round(&self.results.unconfirmed);
+        self.recorder.flush()?;
+        let flow = ran?;
+        self.context.run.clock.lap("run");
+        self.follow_up_failures()?;
+        Ok(flow)
     }
 
     fn must_stop(&self) -> bool {
-        self.options.fail_fast && self.results.any_failed()
+        self.context.options.fail_fast && self.results.any_failed()
     }
 
-    /// The plan went by estimates. This goes by the clock.
-    fn fits_budget(&self, job: &Job) -> bool {
-        job.required
-            || self.options.selection.budget.is_none_or(|budget| self.began.elapsed() < budget.into())
+    /// Fails as the build does if it demands tests of a suite that has none.
+    fn require_tests(&self) -> Result<()> {
+        let Context { run, inventory, rules, .. } = &self.context;
+        for (index, suite) in inventory.suites.iter().enumerate() {
+            let is_empty =
+                suite.root_sizes.iter().all(|&size| size == 0) || self.tool.empty_suites.contains(&index);
+            if is_empty && rules[index].fails_without_tests {
+                return Err(run.builder.missing_tests(&suite.launch.suite));
+            }
+        }
+        Ok(())
     }
-}
-
-/// In the order of their first jobs.
-fn suites_of(jobs: &[Job]) -> Vec<usize> {
-    let mut seen = BTreeSet::new();
-    jobs.iter().map(|job| job.suite).filter(|&suite| seen.insert(suite)).collect()
 }

@@ -1,6 +1,6 @@
 //! Stores each finished test with what it depended on.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foretest_core::{Input, Result, Trace};
@@ -12,8 +12,8 @@ use crate::facts::FactCache;
 use crate::inventory::Inventory;
 use crate::run::Run;
 
-/// A book only saves look-ups, and a run is soon done with most suites.
-const MOST_BOOKS: usize = 16;
+/// A cache only saves look-ups, and a run is soon done with most suites.
+const MOST_FACT_CACHES: usize = 16;
 
 /// A test method whose containers have ended.
 pub(super) struct Finished {
@@ -28,10 +28,13 @@ pub(super) struct Recorder<'a> {
     run: Run<'a>,
     inventory: &'a Inventory,
     fact_caches: FxHashMap<usize, FactCache>,
-    /// Tests that have run under some of their root classes, with how many.
-    partial: FxHashMap<usize, (usize, Finished)>,
+    /// Tests that have run under some of their root classes.
+    partial: FxHashMap<usize, BTreeMap<usize, Finished>>,
     unwritten: Vec<(usize, Finished)>,
     ended: Vec<(usize, bool)>,
+    /// Where this round begins in `ended`.
+    round_start: usize,
+    passed: FxHashSet<usize>,
     cut_short: usize,
     moved: BTreeSet<Arc<Input>>,
     notes: BTreeSet<String>,
@@ -46,6 +49,8 @@ impl<'a> Recorder<'a> {
             partial: FxHashMap::default(),
             unwritten: Vec::new(),
             ended: Vec::new(),
+            round_start: 0,
+            passed: FxHashSet::default(),
             cut_short: 0,
             moved: BTreeSet::new(),
             notes: BTreeSet::new(),
@@ -57,44 +62,53 @@ impl<'a> Recorder<'a> {
         &self.ended
     }
 
-    /// Takes one root's run of a test. It is stored once all its roots have run it.
-    pub(super) fn add(&mut self, test: usize, finished: Finished) {
-        let (roots, merged) = match self.partial.remove(&test) {
-            Some((roots, earlier)) => (roots + 1, earlier.merge(finished)),
-            None => (1, finished),
-        };
-        if roots < self.inventory.tests[test].roots.len() {
-            self.partial.insert(test, (roots, merged));
-        } else {
-            self.add_whole(test, merged);
-        }
+    /// Whether the test's latest stored run in this execution did not fail.
+    pub(super) fn has_passed(&self, test: usize) -> bool {
+        self.passed.contains(&test)
     }
 
-    /// Takes a test that has run under all its roots.
-    pub(super) fn add_whole(&mut self, test: usize, finished: Finished) {
-        self.ended.push((test, finished.outcome == Outcome::Failed));
+    /// Takes one root's run of a test, and gives the whole once all its roots have run it.
+    pub(super) fn join_roots(&mut self, test: usize, root: usize, finished: Finished) -> Option<Finished> {
+        let runs = self.partial.entry(test).or_default();
+        runs.insert(root, finished);
+        if runs.len() < self.inventory.tests[test].roots.len() {
+            return None;
+        }
+        self.partial.remove(&test)?.into_values().reduce(Finished::merge)
+    }
+
+    pub(super) fn add(&mut self, test: usize, finished: Finished) {
+        let failed = finished.outcome == Outcome::Failed;
+        if failed {
+            self.passed.remove(&test);
+        } else {
+            self.passed.insert(test);
+        }
+        self.ended.push((test, failed));
         self.unwritten.push((test, finished));
     }
 
-    pub(super) fn add_unfinished_failures(&mut self, failed: &BTreeSet<usize>) {
-        let ended: FxHashSet<usize> = self.ended.iter().map(|&(test, _)| test).collect();
+    /// Adds those of the round's failures whose tests never ended.
+    pub(super) fn end_round(&mut self, failed: &BTreeSet<usize>) {
+        let in_round = &self.ended[self.round_start..];
+        let ended: FxHashSet<usize> = in_round.iter().map(|&(test, _)| test).collect();
         self.partial.clear();
         for &test in failed.iter().filter(|test| !ended.contains(test)) {
-            self.add_whole(
-                test,
-                Finished { outcome: Outcome::Failed, seconds: 0.0, setup_seconds: 0.0, trace: None },
-            );
+            self.add(test, Finished::untraced(Outcome::Failed, 0.0));
         }
+        self.round_start = self.ended.len();
     }
 
     pub(super) fn flush(&mut self) -> Result<()> {
         if self.unwritten.is_empty() {
             return Ok(());
         }
-        if self.fact_caches.len() > MOST_BOOKS {
+        if self.fact_caches.len() > MOST_FACT_CACHES {
             self.fact_caches.clear();
         }
-        self.fact_caches.values_mut().for_each(FactCache::look_again);
+        for cache in self.fact_caches.values_mut() {
+            cache.look_again();
+        }
         let writer = self.run.store.writer()?;
         for (test, finished) in std::mem::take(&mut self.unwritten) {
             self.write(&writer, test, finished)?;
@@ -160,6 +174,10 @@ impl<'a> Recorder<'a> {
 }
 
 impl Finished {
+    pub(super) fn untraced(outcome: Outcome, seconds: f64) -> Self {
+        Self { outcome, seconds, setup_seconds: 0.0, trace: None }
+    }
+
     pub(super) fn merge(self, other: Self) -> Self {
         let precedence = [Outcome::Failed, Outcome::AssumptionFailed, Outcome::Passed];
         let outcome =

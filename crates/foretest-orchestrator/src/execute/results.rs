@@ -1,109 +1,221 @@
 //! Completes each result with what the plan knows, emits it, and keeps the latest of each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use foretest_core::event::{Failure, Status, TestResult};
+use foretest_core::event::{Failure, Rank, Status, TestResult};
 use foretest_core::{Event, TestKey};
 use foretest_sys::relative_name;
 use rustc_hash::FxHashMap;
 
-use super::Execution;
+use super::context::{Context, Tests};
+use crate::Emit;
+
+pub(super) struct Results<'a> {
+    pub(super) emit: Emit<'a>,
+    latest: Latest,
+    /// The tests whose ranks are out: those that the plan selected, and those that joined it later.
+    announced: Tests,
+    /// The tests that failed and have not been run again yet.
+    pub(super) unconfirmed: Tests,
+    /// The tests whose latest run may have met other state than the build gives them.
+    in_wrong_state: Tests,
+    /// The cases that passed only when the build's own settings ran them again.
+    build_flakes: BTreeSet<(usize, Option<String>)>,
+}
 
 /// The latest result of each invocation. Only those that failed keep their details.
 #[derive(Default)]
-pub(super) struct Results {
+struct Latest {
     /// Each status, with whether it is a known failure.
     statuses: FxHashMap<(TestKey, Option<String>), (Status, bool)>,
-    failures: BTreeMap<TestKey, Vec<TestResult>>,
+    /// A test that discovery did not find has none.
+    failures: BTreeMap<usize, Vec<TestResult>>,
     failed: usize,
 }
 
-impl Results {
+impl<'a> Results<'a> {
+    pub(super) fn new(context: &Context<'_>, emit: Emit<'a>) -> Self {
+        Self {
+            emit,
+            latest: Latest::default(),
+            announced: context.plan.order.iter().map(|slot| slot.test).collect(),
+            unconfirmed: Tests::new(),
+            in_wrong_state: Tests::new(),
+            build_flakes: BTreeSet::new(),
+        }
+    }
+
     /// Whether there is a failure that is not in the baseline.
     pub(super) fn any_failed(&self) -> bool {
-        self.failed > 0
+        self.latest.failed > 0
     }
 
-    pub(super) fn is_failed(&self, key: &TestKey) -> bool {
-        self.failures.get(key).is_some_and(|failures| !failures.is_empty())
+    pub(super) fn is_failed(&self, test: usize) -> bool {
+        !self.failures_of(test).is_empty()
     }
 
-    pub(super) fn failures_of(&self, key: &TestKey) -> Vec<TestResult> {
-        self.failures.get(key).cloned().unwrap_or_default()
+    pub(super) fn failures_of(&self, test: usize) -> &[TestResult] {
+        self.latest.failures.get(&test).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the test hung, or took its JVM down.
+    pub(super) fn ended_its_jvm(&self, test: usize) -> bool {
+        self.failures_of(test)
+            .iter()
+            .flat_map(|result| &result.failure)
+            .any(|failure| failure.exception.is_empty())
+    }
+
+    /// A test that has failed is not run again for the sake of others, unless its failure is known.
+    pub(super) fn bars_rerun(&self, test: usize) -> bool {
+        self.ended_its_jvm(test) || self.failures_of(test).iter().any(|result| !result.known)
+    }
+
+    pub(super) fn failed_in_wrong_state(&self, test: usize) -> bool {
+        self.in_wrong_state.contains(&test)
+    }
+
+    pub(super) fn note_state(&mut self, test: usize, is_build_state: bool) {
+        if is_build_state {
+            self.in_wrong_state.remove(&test);
+        } else {
+            self.in_wrong_state.insert(test);
+        }
+    }
+
+    /// For each case that passed only on one of the build's own reruns, its test.
+    pub(super) fn build_flakes(&self) -> impl Iterator<Item = usize> {
+        self.build_flakes.iter().map(|&(test, _)| test)
     }
 
     pub(super) fn statuses(&self) -> impl Iterator<Item = (Status, bool)> {
-        self.statuses.values().copied()
+        self.latest.statuses.values().copied()
     }
 
-    fn add(&mut self, result: TestResult) {
-        let (case, status) = ((result.key.clone(), result.invocation.clone()), (result.status, result.known));
-        self.failed += usize::from(status == (Status::Failed, false));
-        if let Some((Status::Failed, known)) = self.statuses.insert(case, status) {
-            self.failed -= usize::from(!known);
-            let failures = self.failures.entry(result.key.clone()).or_default();
-            failures.retain(|failure| failure.invocation != result.invocation);
-        }
-        if result.status == Status::Failed {
-            self.failures.entry(result.key.clone()).or_default().push(result);
+    /// Ranks the clean tests that join the run, since `--fail-fast` may stop it before they have a result.
+    pub(super) fn announce(
+        &mut self,
+        context: &Context<'_>,
+        tests: impl Iterator<Item = usize>,
+        reason: &str,
+    ) {
+        for test in tests {
+            let is_new = self.announced.insert(test);
+            if is_new && !context.inventory.tests[test].is_pending() {
+                let rank = context.plan.rank(context.inventory, test, true);
+                (self.emit)(Event::Rank(Rank { reasons: vec![reason.to_owned()], ..rank }));
+            }
         }
     }
-}
 
-impl Execution<'_> {
-    /// `index` is `None` for a test that discovery did not find.
-    pub(super) fn report(&mut self, index: Option<usize>, root: usize, mut result: TestResult) {
-        result.ended_at = self.run.clock.seconds();
+    /// Takes a result from a JVM or the build tool. `index` is `None` for a test that discovery did not find.
+    pub(super) fn report(
+        &mut self,
+        context: &Context<'_>,
+        index: Option<usize>,
+        root: usize,
+        mut result: TestResult,
+    ) {
+        result.ended_at = context.run.clock.seconds();
         if let Some(index) = index {
-            let test = &self.inventory.tests[index];
-            result.priority = self.plan.priority(index);
+            let test = &context.inventory.tests[index];
+            result.priority = context.plan.priority(index);
             if root != test.roots[0] {
-                let root = &self.inventory.suites[test.suite].launch.test_classes[root];
+                let root = &context.suite_of(index).launch.test_classes[root];
                 let case = result.invocation.map(|case| case + " ").unwrap_or_default();
                 result.invocation = Some(format!("{case}in {root}"));
             }
-            if result.status == Status::Failed {
-                result.known = test.stored.known || self.options.mark_known;
+            match result.status {
+                Status::Failed => result.known = test.stored.known || context.options.mark_known,
+                Status::Flaky => _ = self.build_flakes.insert((index, result.invocation.clone())),
+                Status::Passed | Status::Skipped => {}
+            }
+            if result.status == Status::Failed && !self.latest.repeats(index, &result) {
                 self.unconfirmed.insert(index);
             }
         }
         if let Some(failure) = &mut result.failure {
-            failure.reached = index.map(|index| self.plan.changes_reached(index)).unwrap_or_default();
-            failure.rerun = self.rerun_command(&result.key);
-            self.locate_frames(failure);
+            failure.reached = index.map(|index| context.plan.changes_reached(index)).unwrap_or_default();
+            failure.rerun = rerun_command(context, &result.key);
+            locate_frames(context, failure);
         }
-        self.replace(result);
+        // A later pass says nothing until its test has ended, and it is known what state that met.
+        let hides_a_failure = matches!(result.status, Status::Passed | Status::Skipped)
+            && matches!(self.latest.status_of(&result), Some(Status::Failed | Status::Flaky));
+        if !hides_a_failure && !index.is_some_and(|index| self.latest.repeats(index, &result)) {
+            self.replace(index, result);
+        }
+    }
+
+    /// Gives each failed case of the test another status.
+    pub(super) fn overturn(&mut self, test: usize, status: Status, note: &str) {
+        for mut result in self.failures_of(test).to_vec() {
+            (result.status, result.note) = (status, Some(note.to_owned()));
+            if status != Status::Flaky {
+                (result.failure, result.known) = (None, false);
+            }
+            self.replace(Some(test), result);
+        }
     }
 
     /// Emits a result in place of any earlier one for the same invocation.
-    pub(super) fn replace(&mut self, result: TestResult) {
+    fn replace(&mut self, test: Option<usize>, result: TestResult) {
         (self.emit)(Event::Test(Box::new(result.clone())));
-        self.results.add(result);
+        self.latest.add(test, result);
+    }
+}
+
+impl Latest {
+    fn status_of(&self, result: &TestResult) -> Option<Status> {
+        self.statuses.get(&(result.key.clone(), result.invocation.clone())).map(|&(status, _)| status)
     }
 
-    fn rerun_command(&self, key: &TestKey) -> String {
-        let mut words = vec!["foretest", "run", "--all", "--test", &key.id];
-        if key.module != "." {
-            words.extend(["--module", &key.module]);
-        }
-        let build_args = &self.run.workspace.extra_build_args;
-        // A `-D` value may be a password.
-        let is_safe = |argument: &String| !argument.contains('=');
-        if !build_args.is_empty() && build_args.iter().all(is_safe) {
-            words.push("--");
-            words.extend(build_args.iter().map(String::as_str));
-        }
-        shell_words::join(words)
+    /// Whether this is a failure that has been shown already.
+    fn repeats(&self, test: usize, result: &TestResult) -> bool {
+        let said =
+            |result: &TestResult| result.failure.as_ref().map(|f| (f.exception.clone(), f.message.clone()));
+        let mut earlier = self.failures.get(&test).into_iter().flatten();
+        result.status == Status::Failed
+            && earlier.any(|earlier| earlier.invocation == result.invocation && said(earlier) == said(result))
     }
 
-    fn locate_frames(&self, failure: &mut Failure) {
-        let source_roots = || self.run.build.modules.iter().flat_map(|module| &module.source_roots);
-        for frame in failure.frames.iter_mut().filter(|frame| !frame.file.is_empty()) {
-            let package = frame.class.rsplit_once('.').map_or("", |(package, _)| package).replace('.', "/");
-            let mut candidates = source_roots().map(|root| root.join(&package).join(&frame.file));
-            if let Some(path) = candidates.find(|path| path.is_file()) {
-                frame.file = relative_name(&self.run.workspace.root, &path);
-            }
+    fn add(&mut self, test: Option<usize>, result: TestResult) {
+        let (case, status) = ((result.key.clone(), result.invocation.clone()), (result.status, result.known));
+        self.failed += usize::from(status == (Status::Failed, false));
+        let earlier = self.statuses.insert(case, status);
+        self.failed -= usize::from(earlier == Some((Status::Failed, false)));
+        let Some(test) = test else { return };
+        if let Some(failures) = self.failures.get_mut(&test) {
+            failures.retain(|failure| failure.invocation != result.invocation);
+        }
+        if result.status == Status::Failed {
+            self.failures.entry(test).or_default().push(result);
+        }
+    }
+}
+
+fn rerun_command(context: &Context<'_>, key: &TestKey) -> String {
+    let mut words = vec!["foretest", "run", "--all", "--test", &key.id];
+    if key.module != "." {
+        words.extend(["--module", &key.module]);
+    }
+    let build_args = &context.run.workspace.extra_build_args;
+    // A `-D` value may be a password.
+    let is_safe = |argument: &String| !argument.contains('=');
+    if !build_args.is_empty() && build_args.iter().all(is_safe) {
+        words.push("--");
+        words.extend(build_args.iter().map(String::as_str));
+    }
+    shell_words::join(words)
+}
+
+fn locate_frames(context: &Context<'_>, failure: &mut Failure) {
+    let source_roots = || context.run.build.modules.iter().flat_map(|module| &module.source_roots);
+    for frame in failure.frames.iter_mut().filter(|frame| !frame.file.is_empty()) {
+        let package = frame.class.rsplit_once('.').map_or("", |(package, _)| package).replace('.', "/");
+        let mut candidates = source_roots().map(|root| root.join(&package).join(&frame.file));
+        if let Some(path) = candidates.find(|path| path.is_file()) {
+            frame.file = relative_name(&context.run.workspace.root, &path);
         }
     }
 }
@@ -118,21 +230,20 @@ mod tests {
 
     #[test]
     fn a_later_result_replaces_only_its_own_invocation() {
-        let (mut results, key) = (Results::default(), TestKey::default());
-        results.add(case("1", Status::Failed, false));
-        results.add(case("2", Status::Failed, true));
-        results.add(case("3", Status::Passed, false));
-        results.add(case("1", Status::Failed, false));
-        assert!(results.any_failed());
-        assert_eq!(results.failures_of(&key).len(), 2);
+        let mut latest = Latest::default();
+        latest.add(Some(0), case("1", Status::Failed, false));
+        latest.add(Some(0), case("2", Status::Failed, true));
+        latest.add(Some(0), case("3", Status::Passed, false));
+        latest.add(Some(0), case("1", Status::Failed, false));
+        assert_eq!((latest.failed, latest.failures[&0].len()), (1, 2));
 
-        results.add(case("1", Status::Flaky, false));
-        assert!(!results.any_failed() && results.is_failed(&key));
-        assert_eq!(results.failures_of(&key), [case("2", Status::Failed, true)]);
+        latest.add(Some(0), case("1", Status::Flaky, false));
+        assert_eq!(latest.failed, 0);
+        assert_eq!(latest.failures[&0], [case("2", Status::Failed, true)]);
 
-        results.add(case("2", Status::Passed, false));
-        assert!(!results.is_failed(&key));
-        assert_eq!(results.statuses().filter(|&(status, _)| status == Status::Passed).count(), 2);
-        assert_eq!(results.statuses().count(), 3);
+        latest.add(Some(0), case("2", Status::Passed, false));
+        assert!(latest.failures[&0].is_empty());
+        assert_eq!(latest.statuses.values().filter(|&&(status, _)| status == Status::Passed).count(), 2);
+        assert_eq!(latest.statuses.len(), 3);
     }
 }

@@ -1,4 +1,4 @@
-//! Runs a test after another has rewritten a file that it reads.
+//! Finds the tests that read a file which another test has rewritten.
 //!
 //! The agent ties a reader to its writer only within one JVM. Across JVMs the reader depends on the
 //! file's content, and that changes only once the writer has run.
@@ -10,7 +10,7 @@ use foretest_select::FactSet;
 use foretest_sys::relative_name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Execution;
+use super::context::{Context, Tests};
 
 /// Who read and wrote what in this run. Time is counted in tests that have started.
 #[derive(Default)]
@@ -19,6 +19,7 @@ pub(super) struct SharedFiles {
     started: FxHashMap<usize, usize>,
     written: FxHashMap<PathBuf, usize>,
     read: Vec<(usize, Vec<PathBuf>)>,
+    named: Tests,
 }
 
 impl SharedFiles {
@@ -52,39 +53,31 @@ impl SharedFiles {
         };
         self.read.iter().filter(is_early).map(|&(test, _)| test)
     }
-}
 
-impl Execution<'_> {
-    pub(super) fn run_readers(&mut self) -> Result<()> {
-        let mut readers = self.clean_readers()?;
-        self.recorder.ended().iter().for_each(|(test, _)| _ = readers.remove(test));
-        readers.extend(self.shared_files.early_readers());
-        readers.retain(|&test| self.plan.allowed[test] && !self.results.is_failed(&self.inventory.key(test)));
-        if readers.is_empty() || self.must_stop() {
-            return Ok(());
-        }
-        let tests = if readers.len() == 1 { "1 test".to_owned() } else { format!("{} tests", readers.len()) };
-        let reason = format!("Running {tests} whose files another test has just written");
-        self.announce_more(readers.iter().copied(), reason);
-        let mut waiting: Vec<bool> = (0..self.plan.slots.len()).map(|test| readers.contains(&test)).collect();
-        self.plan.complete_groups(self.inventory, &self.options.selection, &mut waiting);
-        self.run_and_confirm(waiting)
+    /// The tests whose passes rest on a file's earlier content. Each is named once in a run, since a
+    /// writer that runs again would keep its readers going for ever.
+    pub(super) fn take_outdated_readers(&mut self, context: &Context<'_>, ended: &Tests) -> Result<Tests> {
+        let mut readers = &self.clean_readers(context)? - ended;
+        readers.extend(self.early_readers());
+        readers.retain(|test| !self.named.contains(test));
+        self.named.extend(&readers);
+        Ok(readers)
     }
 
     /// The tests that were clean by the content that a rewritten file had when the run began.
-    fn clean_readers(&self) -> Result<FxHashSet<usize>> {
-        let root = &self.run.workspace.root;
-        let in_project = self.shared_files.written.keys().filter(|path| path.starts_with(root));
+    fn clean_readers(&self, context: &Context<'_>) -> Result<Tests> {
+        let root = &context.run.workspace.root;
+        let in_project = self.written.keys().filter(|path| path.starts_with(root));
         let files: Vec<Input> = in_project.map(|path| Input::File(relative_name(root, path))).collect();
-        let mut readers = FxHashSet::default();
-        for (index, suite) in self.inventory.suites.iter().enumerate() {
+        let mut readers = Tests::new();
+        for (index, suite) in context.inventory.suites.iter().enumerate() {
             let rewritten: FxHashSet<&Input> =
                 files.iter().filter(|file| suite.current.is_outdated(file)).collect();
             if rewritten.is_empty() {
                 continue;
             }
             let clean = || {
-                let tests = self.inventory.tests.iter().zip(0..);
+                let tests = context.inventory.tests.iter().zip(0..);
                 tests.filter(|(test, _)| test.suite == index && !test.is_pending()).filter_map(
                     |(test, place)| {
                         let record = test
@@ -96,7 +89,8 @@ impl Execution<'_> {
                     },
                 )
             };
-            let facts = self.run.store.facts(&clean().fold(FactSet::new(), |all, (_, facts)| all | facts))?;
+            let facts =
+                context.run.store.facts(&clean().fold(FactSet::new(), |all, (_, facts)| all | facts))?;
             let outdated: FactSet =
                 facts.iter().filter(|fact| rewritten.contains(&fact.input)).map(|fact| fact.id).collect();
             readers.extend(clean().filter(|(_, facts)| !facts.is_disjoint(&outdated)).map(|(test, _)| test));

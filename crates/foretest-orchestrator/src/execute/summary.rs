@@ -4,6 +4,7 @@ use foretest_core::event::{Status, Summary, Verdict};
 use foretest_core::exit_code;
 
 use super::Execution;
+use super::context::Tests;
 use crate::config::FlakyPolicy;
 
 impl Execution<'_> {
@@ -18,29 +19,45 @@ impl Execution<'_> {
                 Status::Flaky => &mut summary.flaky,
             } += 1;
         }
-        let mut ended = vec![false; self.inventory.tests.len()];
-        self.recorder.ended().iter().for_each(|&(test, _)| ended[test] = true);
-        for (index, test) in self.inventory.tests.iter().enumerate().filter(|&(index, _)| !ended[index]) {
-            if !test.is_pending() {
+        let ended: Tests = self.recorder.ended().iter().map(|&(test, _)| test).collect();
+        for (index, test) in self.context.inventory.tests.iter().enumerate() {
+            if self.reruns.contains(index) {
+                summary.pending += 1;
+            } else if ended.contains(&index) {
+                continue;
+            } else if !test.is_pending() {
                 summary.clean += 1;
                 summary.saved_seconds += test.stored.seconds.unwrap_or(0.0);
-            } else if !self.plan.elsewhere.contains(&index) {
+            } else if !self.context.plan.elsewhere.contains(&index) {
                 summary.pending += 1;
             }
         }
-        for cache in &self.inventory.cached_clean {
+        for cache in &self.context.inventory.cached_clean {
             summary.clean += cache.tests;
             summary.saved_seconds += cache.seconds;
         }
-        let flaky_fails = self.run.workspace.config.flaky == Some(FlakyPolicy::Fail);
+        let flaky_fails = self.context.run.workspace.config.flaky == Some(FlakyPolicy::Fail)
+            || self.flake_limit_notice().is_some();
         (summary.verdict, summary.exit_code) = match summary {
             Summary { failed: 1.., .. } => (Verdict::Failed, exit_code::TEST_FAILED),
             Summary { flaky: 1.., .. } if flaky_fails => (Verdict::Failed, exit_code::TEST_FAILED),
             Summary { pending: 0, .. } => (Verdict::Passed, exit_code::OK),
-            _ if self.options.fail_on_pending => (Verdict::Incomplete, exit_code::NO_VERDICT),
+            _ if self.context.options.fail_on_pending => (Verdict::Incomplete, exit_code::NO_VERDICT),
             _ => (Verdict::Incomplete, exit_code::OK),
         };
         summary
+    }
+
+    /// Says so if more tests of a suite passed only on one of the build's reruns than the build accepts.
+    pub(super) fn flake_limit_notice(&self) -> Option<String> {
+        let inventory = self.context.inventory;
+        self.context.rules.iter().enumerate().find_map(|(suite, rules)| {
+            let count = self.results.build_flakes().filter(|&test| inventory.tests[test].suite == suite).count();
+            let (limit, module) = (rules.fail_on_flakes as usize, &inventory.suites[suite].launch.suite.module);
+            (limit > 0 && count >= limit).then(|| {
+                format!("In module {module}, {count} of the tests passed only when run again. The build fails from {limit} on, and so does this run.")
+            })
+        })
     }
 
     /// The tests that have ended, each with whether it failed.
@@ -50,14 +67,16 @@ impl Execution<'_> {
 
     /// The suites in which tests ran, and every one that was at risk passed.
     pub(crate) fn green_suites(&self) -> Vec<usize> {
-        let tests = &self.inventory.tests;
+        let tests = &self.context.inventory.tests;
         let mut at_risk: Vec<bool> = tests.iter().map(|test| test.is_pending()).collect();
-        let mut green = vec![false; self.inventory.suites.len()];
+        let mut green = vec![false; self.context.inventory.suites.len()];
         for &(test, failed) in self.recorder.ended() {
             at_risk[test] = failed;
             green[tests[test].suite] = true;
         }
-        tests.iter().zip(at_risk).for_each(|(test, at_risk)| green[test.suite] &= !at_risk);
+        for (index, test) in tests.iter().enumerate() {
+            green[test.suite] &= !at_risk[index] && !self.reruns.contains(index);
+        }
         (0..green.len()).filter(|&suite| green[suite]).collect()
     }
 }

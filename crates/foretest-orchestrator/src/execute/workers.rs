@@ -1,6 +1,6 @@
-//! Threads that each drive one JVM at a time, taking jobs from a shared queue.
+//! Threads that each drive one JVM at a time, taking tasks from a shared queue.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
@@ -8,56 +8,74 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use foretest_core::{Cancel, Error, ErrorKind, Result};
-use foretest_jvm::Progress;
-use foretest_select::{Job, balance};
+use foretest_jvm::{Batch, Progress};
+use foretest_select::{Job, balance_by};
 use foretest_store::KeepOrder;
 
-use super::batches::batches;
-use crate::inventory::Inventory;
+use super::batches::{Limits, batches};
+use super::context::Context;
+use super::recorder::{Finished, outcome_of};
+use super::tasks::{Task, TaskKind};
+use crate::inventory::{Inventory, Suite};
 use crate::jvms::{Jvm, Jvms, Purpose};
 
 const POLL: Duration = Duration::from_millis(20);
 /// With more work than this, the optimising compiler earns back its cost.
 const LONG_RUN_SECONDS: f64 = 10.0;
 /// How long the best tests run in a quick-starting JVM before a long run moves to another.
-const SPRINT_SECONDS: f64 = 1.0;
+const QUICK_START_SECONDS: f64 = 1.0;
 
 pub(super) enum Report {
-    Begun(Job),
-    Progress { suite: usize, root: usize, progress: Progress },
+    Begun(Task),
+    Progress {
+        suite: usize,
+        root: usize,
+        progress: Progress,
+    },
+    /// The tests of one request that ended in one JVM, by id.
+    Finished {
+        suite: usize,
+        root: usize,
+        jvm: u64,
+        tests: Vec<(String, Finished)>,
+    },
 }
 
 pub(super) struct WorkerPool<'a> {
     inventory: &'a Inventory,
     jvms: &'a Jvms,
-    timeout: Option<Duration>,
-    /// For each suite, how many JVMs may run at once.
-    forks: Vec<usize>,
-    queue: Mutex<VecDeque<Job>>,
-    /// For each suite, the expected time of all its jobs.
-    seconds: Vec<f64>,
-    /// For each suite, whether a worker has taken one of its jobs.
-    begun: Vec<AtomicBool>,
+    suites: Vec<SuiteWork>,
+    queue: Mutex<VecDeque<Task>>,
     stop: Cancel,
 }
 
+struct SuiteWork {
+    /// How many JVMs may run at once.
+    forks: usize,
+    limits: Limits,
+    /// The expected time of all its tasks.
+    seconds: f64,
+    /// Whether a worker has taken one of them.
+    is_begun: AtomicBool,
+}
+
 impl<'a> WorkerPool<'a> {
-    /// `workers` is the number of JVMs at once, in place of the build's own.
-    pub(super) fn new(
-        inventory: &'a Inventory,
-        jvms: &'a Jvms,
-        timeout: Option<Duration>,
-        workers: Option<usize>,
-        jobs: Vec<Job>,
-    ) -> Self {
-        let mut seconds = vec![0.0; inventory.suites.len()];
-        jobs.iter().for_each(|job| seconds[job.suite] += job.seconds);
-        let forks =
-            inventory.suites.iter().map(|suite| workers.unwrap_or(suite.launch.forks).max(1)).collect();
-        let begun = inventory.suites.iter().map(|_| AtomicBool::new(false)).collect();
+    pub(super) fn new(context: &Context<'a>, tasks: Vec<Task>) -> Self {
+        let Context { run, inventory, jvms, options, .. } = *context;
+        let workers = options.jobs.or(run.workspace.config.jobs).map(|jobs| usize::from(jobs.get()));
+        let work = |(index, suite): (usize, &Suite)| SuiteWork {
+            forks: workers.unwrap_or(suite.launch.forks).max(1),
+            limits: context.limits(index),
+            seconds: 0.0,
+            is_begun: AtomicBool::new(false),
+        };
+        let mut suites: Vec<SuiteWork> = inventory.suites.iter().enumerate().map(work).collect();
+        for task in &tasks {
+            suites[task.job.suite].seconds += task.job.seconds;
+        }
         let (queue, stop) = Default::default();
-        let pool = Self { inventory, jvms, timeout, forks, queue, seconds, begun, stop };
-        *pool.queue() = pool.balanced(jobs);
+        let pool = Self { inventory, jvms, suites, queue, stop };
+        *pool.queue() = pool.balanced(tasks);
         pool
     }
 
@@ -67,8 +85,8 @@ impl<'a> WorkerPool<'a> {
         cancel: &Cancel,
         mut take: impl FnMut(Vec<Report>) -> Result<()>,
     ) -> Result<()> {
-        let forks = |job: &Job| self.forks[job.suite];
-        let count = self.queue().iter().map(forks).max().unwrap_or(0);
+        let forks = |job: &Job| self.suites[job.suite].forks;
+        let count = self.queue().iter().map(|task| forks(&task.job)).max().unwrap_or(0);
         std::thread::scope(|scope| {
             let (sender, reports) = mpsc::channel();
             let start = |(number, sender)| {
@@ -104,69 +122,108 @@ impl<'a> WorkerPool<'a> {
         self.stop.request();
     }
 
-    pub(super) fn retain(&self, keep: impl FnMut(&Job) -> bool) {
-        self.queue().retain(keep);
+    pub(super) fn retain(&self, mut keep: impl FnMut(&Job) -> bool) {
+        self.queue().retain(|task| keep(&task.job));
     }
 
-    /// Replaces the waiting jobs with others for the same tests.
+    /// Replaces the waiting free tasks with others for the same tests. The rest keep their places.
     pub(super) fn reorder(&self, jobs_for: impl FnOnce(&[bool]) -> Vec<Job>) {
         let mut queue = self.queue();
-        if queue.len() > 1 {
-            let mut waiting = vec![false; self.inventory.tests.len()];
-            queue.iter().flat_map(|job| &job.tests).for_each(|&test| waiting[test] = true);
-            *queue = self.balanced(jobs_for(&waiting));
+        let mut waiting = vec![false; self.inventory.tests.len()];
+        for task in queue.iter().filter(|task| task.kind == TaskKind::Free) {
+            for &test in &task.job.tests {
+                waiting[test] = true;
+            }
         }
+        let mut free = jobs_for(&waiting).into_iter().map(|job| Task { job, kind: TaskKind::Free });
+        let kept_or_next = |task: Task| if task.kind == TaskKind::Free { free.next() } else { Some(task) };
+        let mut tasks: Vec<Task> = queue.drain(..).filter_map(kept_or_next).collect();
+        tasks.extend(free);
+        *queue = self.balanced(tasks);
     }
 
-    fn balanced(&self, jobs: Vec<Job>) -> VecDeque<Job> {
-        let workers = jobs.iter().map(|job| self.forks[job.suite]).min().unwrap_or(1);
-        balance(jobs, workers).into()
+    fn balanced(&self, tasks: Vec<Task>) -> VecDeque<Task> {
+        let workers = tasks.iter().map(|task| self.suites[task.job.suite].forks).min().unwrap_or(1);
+        balance_by(tasks, workers, |task| task.job.seconds).into()
     }
 
     fn serve(&self, may_take: impl Fn(&Job) -> bool, reports: &Sender<Report>) -> Result<()> {
-        // What is left of the sprint in each suite. Only the worker with a suite's best job has one.
-        let mut sprints = vec![0.0; self.seconds.len()];
-        while let Some(job) = self.next(&may_take) {
-            let index = job.suite;
-            if !self.begun[index].swap(true, Ordering::Relaxed) {
-                sprints[index] = SPRINT_SECONDS;
+        // What is left of the quick start in each suite. Only the worker with a suite's best task has one.
+        let mut quick_seconds = vec![0.0; self.suites.len()];
+        while let Some(task) = self.next(&may_take) {
+            let suite = task.job.suite;
+            let was_begun = self.suites[suite].is_begun.swap(true, Ordering::Relaxed);
+            if !was_begun {
+                quick_seconds[suite] = QUICK_START_SECONDS;
             }
-            sprints[index] -= job.seconds;
-            let mut jvm = self.jvm_for(&job, sprints[index] > 0.0)?;
-            let requests = batches(self.inventory, &job.tests, self.timeout);
-            let _ = reports.send(Report::Begun(job));
+            quick_seconds[suite] -= task.job.seconds;
+            let mut jvm = self.jvm_for(&task, quick_seconds[suite] > 0.0)?;
+            jvm.is_used = true;
+            if task.kind == TaskKind::EarlyTry {
+                jvm.tried_early.extend(&task.job.tests);
+            }
+            let requests = batches(self.inventory, &task.job.tests, self.suites[suite].limits);
+            let _ = reports.send(Report::Begun(task));
             for (root, batch) in requests {
-                jvm.is_used = true;
-                jvm.runner.run(&batch, &self.stop, &mut |progress| {
-                    let sent = reports.send(Report::Progress { suite: index, root, progress });
-                    sent.map_or(ControlFlow::Break(()), ControlFlow::Continue)
-                })?;
+                self.run_request(&mut jvm, (suite, root), &batch, reports)?;
             }
-            if self.queue().iter().any(|job| job.suite == index) {
+            if self.queue().iter().any(|task| task.job.suite == suite && task.kind != TaskKind::Fresh) {
                 self.jvms.put_back(jvm);
             }
         }
         Ok(())
     }
 
-    fn next(&self, may_take: impl Fn(&Job) -> bool) -> Option<Job> {
+    fn run_request(
+        &self,
+        jvm: &mut Jvm,
+        (suite, root): (usize, usize),
+        batch: &Batch,
+        reports: &Sender<Report>,
+    ) -> Result<()> {
+        let mut by_jvm: BTreeMap<u64, Vec<(String, Finished)>> = BTreeMap::new();
+        let ran = jvm.runner.run_in_jvms(batch, &self.stop, &mut |number, progress| match progress {
+            Progress::Finished { id, outcome, seconds, setup_seconds, trace } => {
+                let finished = Finished { outcome: outcome_of(outcome), seconds, setup_seconds, trace };
+                by_jvm.entry(number).or_default().push((id, finished));
+                ControlFlow::Continue(())
+            }
+            progress => {
+                let sent = reports.send(Report::Progress { suite, root, progress });
+                sent.map_or(ControlFlow::Break(()), ControlFlow::Continue)
+            }
+        });
+        for (jvm, tests) in by_jvm {
+            let _ = reports.send(Report::Finished { suite, root, jvm, tests });
+        }
+        ran
+    }
+
+    fn next(&self, may_take: impl Fn(&Job) -> bool) -> Option<Task> {
         let mut queue = self.queue();
-        let place = queue.iter().position(may_take).filter(|_| !self.stop.is_requested())?;
+        let place =
+            queue.iter().position(|task| may_take(&task.job)).filter(|_| !self.stop.is_requested())?;
         queue.remove(place)
     }
 
-    fn jvm_for(&self, job: &Job, is_sprint: bool) -> Result<Jvm> {
-        let suite = &self.inventory.suites[job.suite];
-        let is_long = suite.is_first_seen || (self.seconds[job.suite] > LONG_RUN_SECONDS && !is_sprint);
+    fn jvm_for(&self, task: &Task, is_quick_start: bool) -> Result<Jvm> {
+        let suite = &self.inventory.suites[task.job.suite];
+        let has_long_run = self.suites[task.job.suite].seconds > LONG_RUN_SECONDS;
+        let is_long = suite.is_first_seen || (has_long_run && !is_quick_start);
         let purpose = if is_long { Purpose::LongRun } else { Purpose::ShortRun };
         // What made a test flaky may be state that a test out of order left behind.
-        if job.tests.iter().any(|&test| self.inventory.tests[test].stored.keep_order != KeepOrder::No) {
-            return self.jvms.take_unused(&suite.launch, &suite.current, purpose);
-        }
-        self.jvms.take(&suite.launch, &suite.current, purpose)
+        let was_flaky =
+            task.job.tests.iter().any(|&test| self.inventory.tests[test].stored.keep_order != KeepOrder::No);
+        let fits = |jvm: &Jvm| match task.kind {
+            _ if was_flaky => !jvm.is_used,
+            TaskKind::Fresh => !jvm.is_used,
+            TaskKind::InOrder => !task.job.tests.iter().any(|test| jvm.tried_early.contains(test)),
+            TaskKind::Free | TaskKind::EarlyTry => true,
+        };
+        self.jvms.take_if(&suite.launch, &suite.current, purpose, fits)
     }
 
-    fn queue(&self) -> MutexGuard<'_, VecDeque<Job>> {
+    fn queue(&self) -> MutexGuard<'_, VecDeque<Task>> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

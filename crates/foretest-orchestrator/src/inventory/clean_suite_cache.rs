@@ -20,7 +20,7 @@ pub(crate) struct CleanSuiteCache {
     pub(crate) tests: usize,
     pub(crate) seconds: f64,
     pub(super) revision: i64,
-    /// The facts of older records that did not hold.
+    /// The facts of older records that did not hold, and those about shared state, which are always read.
     pub(super) stale: FactSet,
     pub(crate) matches: SettingMatches,
 }
@@ -38,7 +38,10 @@ impl CleanSuiteCache {
     }
 
     pub(crate) fn save_if_clean(run: &Run<'_>, suite: &Suite, tests: &[Test]) -> Result<()> {
-        if !suite.saw_every_fact || tests.iter().any(Test::is_pending) {
+        // A suite with no test may fail the build, which each run has to say.
+        let lacks_tests =
+            tests.is_empty() && run.builder.suite_rules(&suite.launch.suite).fails_without_tests;
+        if lacks_tests || !suite.saw_every_fact || tests.iter().any(Test::is_pending) {
             return Ok(());
         }
         let cache = Self {
@@ -47,7 +50,7 @@ impl CleanSuiteCache {
             tests: tests.len(),
             seconds: tests.iter().filter_map(|test| test.stored.seconds).sum(),
             revision: suite.revision,
-            stale: suite.stale.clone(),
+            stale: &suite.stale | &suite.state_facts.ids,
             matches: SettingMatches::among(tests, &run.workspace.config),
         };
         Ok(write_cache(&path(run, &suite.launch), &cache)?)

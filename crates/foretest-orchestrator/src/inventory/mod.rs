@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use foretest_core::{Error, ErrorKind, Event, Result, TestKey};
 use foretest_java::Launch;
-use foretest_select::Standing;
+use foretest_select::{Standing, StateUse};
 use foretest_store::{Store, StoredTest};
 use rayon::prelude::*;
 
@@ -50,6 +50,12 @@ pub(crate) struct Test {
     pub(crate) always: bool,
     pub(crate) stored: StoredTest,
     pub(crate) standing: Standing,
+    /// What its records say that it does with shared state.
+    pub(crate) state_use: Option<StateUse>,
+    /// Whether it is at risk because the build now gives it other shared state than it passed in.
+    pub(crate) passed_in_other_state: bool,
+    /// Whether it only runs as in the build when the build tool starts it.
+    pub(crate) needs_build_tool: bool,
 }
 
 impl Test {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foretest_core::{Input, Result, Trace};
 use foretest_java::Launch;
+use foretest_jvm::NEEDS_BUILD_TOOL;
 use foretest_select::{FactSet, judge};
 use foretest_store::{Fact, FactId, Listed, ListedTest, StoredSuite};
 use rayon::prelude::*;
@@ -15,6 +16,7 @@ use crate::diff::CurrentFingerprints;
 use crate::facts::FactCache;
 use crate::jvms::{Jvms, Purpose};
 use crate::run::Run;
+use crate::state_facts::StateFacts;
 
 pub(crate) struct Suite {
     pub(crate) launch: Launch,
@@ -25,6 +27,7 @@ pub(crate) struct Suite {
     pub(crate) stale_facts: FxHashMap<FactId, Fact>,
     /// Whether `current` was asked about them all. Only then does its basis cover the records.
     pub(super) saw_every_fact: bool,
+    pub(super) state_facts: StateFacts,
     pub(crate) is_first_seen: bool,
     pub(crate) revision: i64,
     /// How many tests each root class has.
@@ -43,12 +46,14 @@ impl Suite {
         current: impl Into<Arc<CurrentFingerprints>>,
     ) -> Self {
         let (Records { stored, facts, holding: vouched_for, .. }, current) = (records, current.into());
+        let state_facts = StateFacts::among(&facts);
         let (holding, changed): (Vec<Fact>, Vec<Fact>) =
             facts.into_par_iter().partition(|fact| current.fingerprint(&fact.input) == fact.fingerprint);
         Self {
             stale: &stored.facts - &vouched_for - holding.iter().map(|fact| fact.id).collect::<FactSet>(),
             stale_facts: changed.into_iter().map(|fact| (fact.id, fact)).collect(),
             saw_every_fact: vouched_for.is_empty(),
+            state_facts,
             is_first_seen: stored.tests.is_empty(),
             revision: stored.revision,
             root_sizes: Vec::new(),
@@ -108,9 +113,13 @@ impl Suite {
                     always: config.always.iter().any(|glob| glob.0.matches(id)),
                     standing: judge(known.as_ref().map_or(&[], |known| &known.records), &self.stale),
                     stored: known.unwrap_or_default(),
+                    state_use: None,
+                    passed_in_other_state: false,
+                    needs_build_tool: tags.iter().any(|tag| tag == NEEDS_BUILD_TOOL),
                 });
             }
         }
+        self.state_facts.judge(self, &mut tests);
         self.root_sizes = vec![0; self.launch.test_classes.len()];
         tests.iter().flat_map(|test| &test.roots).for_each(|&root| self.root_sizes[root] += 1);
         self.stored = StoredSuite::default();

@@ -133,6 +133,9 @@ impl Plan {
             Standing::FailedLast(_) if test.stored.known => Some("is a known failure"),
             Standing::FailedLast(_) => Some("failed when it last ran"),
             Standing::Vetoed(_) => Some("has failed on this very code, and not passed here since"),
+            Standing::Changed(_) if test.passed_in_other_state => {
+                Some("has not passed in the shared state that the build now gives it")
+            }
             Standing::Changed(_) => inventory.suites[test.suite].was_edited(test).then_some("was edited"),
         };
         let always = test.always.then_some("runs every time, as the configuration asks");
