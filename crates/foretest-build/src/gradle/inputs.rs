@@ -29,6 +29,8 @@ const OUTPUTS: [&str; 8] = [
 
 pub(super) fn add_all(answer: &Answer, options: &BuildOptions, model: &mut BuildModel) -> Result<()> {
     let mut places = model.places(options)?;
+    // Gradle looks there for a jar before it downloads it.
+    places.repository = dirs::home_dir().map(|home| home.join(".m2").join("repository"));
     for build in &answer.builds {
         add_user_settings(&build.user_home, model);
         model.tool_jvm_args = build.jvm_args.clone();
