@@ -67,7 +67,7 @@ impl Inspection<'_> {
             seconds: test.stored.seconds.unwrap_or_default(),
             setup_seconds: test.stored.setup_seconds,
             is_red: test.standing.is_red(),
-            is_pending: test.is_pending(),
+            is_pending: test.is_at_risk(),
         });
         tests.collect()
     }
@@ -83,7 +83,7 @@ impl Inspection<'_> {
             let classes = suite
                 .current
                 .class_files()
-                .map(|(class, file)| (class.to_owned(), (file, meaning(suite, class))));
+                .map(|(class, file)| (class.to_owned(), (file, normalised(suite, class))));
             (suite.launch.suite.clone(), classes.collect())
         };
         ClassSnapshot(self.inventory.suites.iter().map(of_suite).collect())
@@ -104,7 +104,7 @@ impl Inspection<'_> {
                 facts.filter(|fact| fact.input.class().is_some_and(|class| changed.contains(class)));
             let in_changed: FactSet = in_changed.map(|fact| fact.id).collect();
             let affected = tests().filter(|test| {
-                test.is_pending()
+                test.is_at_risk()
                     || test
                         .stored
                         .records
@@ -174,12 +174,12 @@ impl ClassSnapshot {
         let Some(then) = self.0.get(&suite.launch.suite) else { return BTreeSet::new() };
         let now: BTreeMap<&str, Fingerprint> = suite.current.class_files().collect();
         let rewritten = then.iter().filter(|(class, (file, _))| now.get(class.as_str()) != Some(file));
-        let changed = rewritten.filter(|(class, (_, meant))| meaning(suite, class) != *meant);
+        let changed = rewritten.filter(|(class, (_, earlier))| normalised(suite, class) != *earlier);
         changed.map(|(class, _)| suite.current.classes.fold_class(class)).collect()
     }
 }
 
-fn meaning(suite: &Suite, class: &str) -> Fingerprint {
+fn normalised(suite: &Suite, class: &str) -> Fingerprint {
     suite.current.fingerprint(&Input::WholeClass(suite.current.classes.fold_class(class)))
 }
 

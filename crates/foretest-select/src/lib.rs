@@ -2,17 +2,17 @@
 //!
 //! Nothing here does I/O, or knows where records are kept and how priorities come about.
 
+mod at_risk;
 mod budget;
 mod pattern;
-mod pending;
 mod schedule;
 mod shard;
 mod shared_state;
 mod slot;
 
+pub use at_risk::{FactSet, Outcome, Record, Standing, judge};
 pub use budget::within_budget;
 pub use pattern::TestPattern;
-pub use pending::{FactSet, Outcome, Record, Standing, judge};
 #[doc(hidden)]
 pub use schedule::balance_by;
 pub use schedule::{Job, balance, schedule};

@@ -62,12 +62,12 @@ pub(super) fn of_each_test(
 
 /// Which changes, such as a new JDK, say nothing about one test at risk against another.
 fn blanket_changes(evidence: &Evidence) -> Vec<bool> {
-    let pending = || evidence.tests.iter().filter(|test| test.standing == Standing::Pending);
+    let at_risk = || evidence.tests.iter().filter(|test| test.standing == Standing::Pending);
     let mut dependants = vec![0; evidence.changes.len()];
-    for &change in pending().flat_map(|test| &test.changes) {
+    for &change in at_risk().flat_map(|test| &test.changes) {
         dependants[change as usize] += 1;
     }
-    let all = pending().count();
+    let all = at_risk().count();
     evidence
         .changes
         .iter()

@@ -10,10 +10,10 @@ use foretest_tools::probe_log::{self, Scope};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attribution::TestNames;
-use super::kept::MeasuredSuite;
 use super::log_folder;
 use super::measurement::{ByTest, Measurement};
 use super::merged::Merged;
+use super::stored::MeasuredSuite;
 
 /// By class.
 type Sharing = BTreeMap<String, Shares>;

@@ -11,10 +11,10 @@ use foretest_tools::exec_file;
 use foretest_tools::probe_log;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::kept::{KeptCoverage, MeasuredSuite};
 use super::log_folder;
 use super::merged::Merged;
 use super::shared_work::{Covering, Rerun, SharedWork};
+use super::stored::{MeasuredSuite, StoredCoverage};
 use crate::Emit;
 use crate::execute::Execution;
 use crate::inventory::Inventory;
@@ -25,26 +25,26 @@ pub(super) type ByTest = FxHashMap<usize, Vec<ClassCoverage>>;
 pub(crate) struct Measurement<'a> {
     pub(super) run: Run<'a>,
     pub(super) inventory: &'a Inventory,
-    kept: &'a KeptCoverage,
+    stored: &'a StoredCoverage,
     fresh: ByTest,
     began: i64,
 }
 
 impl<'a> Measurement<'a> {
     /// Must come before any test runs.
-    pub(crate) fn begin(run: Run<'a>, inventory: &'a Inventory, kept: &'a KeptCoverage) -> Result<Self> {
-        for suite in &kept.suites {
+    pub(crate) fn begin(run: Run<'a>, inventory: &'a Inventory, stored: &'a StoredCoverage) -> Result<Self> {
+        for suite in &stored.suites {
             let names: String = suite.contents.keys().map(|class| format!("{class}\n")).collect();
             let folder = log_folder(&run, &inventory.suites[suite.index].launch);
             fs_err::write(folder.join(probe_log::CLASS_LIST), names)?;
         }
-        Ok(Self { run, inventory, kept, fresh: ByTest::default(), began: now() })
+        Ok(Self { run, inventory, stored, fresh: ByTest::default(), began: now() })
     }
 
     /// Stores the coverage of the tests that have run, after running any that must run together.
     pub(crate) fn complete(&mut self, execution: &mut Execution<'_>) -> Result<()> {
         let ended = tests_of(execution.ended());
-        for suite in &self.kept.suites {
+        for suite in &self.stored.suites {
             let measured = self.read_logs(suite, &ended)?;
             self.keep(measured)?;
             let Some(tests) = self.all_of(suite) else { continue };
@@ -60,7 +60,7 @@ impl<'a> Measurement<'a> {
     pub(crate) fn write_files(&self, emit: Emit<'_>) -> Result<()> {
         let mut files: BTreeMap<&Path, Merged> = BTreeMap::new();
         let mut unknown = 0;
-        for suite in self.kept.suites.iter().filter(|suite| !suite.tests.is_empty()) {
+        for suite in self.stored.suites.iter().filter(|suite| !suite.tests.is_empty()) {
             let merged = files.entry(&suite.file).or_default();
             for &test in &suite.tests {
                 match self.of(test) {
@@ -89,7 +89,7 @@ impl<'a> Measurement<'a> {
     }
 
     fn of(&self, test: usize) -> Option<&[ClassCoverage]> {
-        self.fresh.get(&test).or_else(|| self.kept.by_test.get(&test)).map(Vec::as_slice)
+        self.fresh.get(&test).or_else(|| self.stored.by_test.get(&test)).map(Vec::as_slice)
     }
 
     /// `None` unless every test of the suite has its coverage.

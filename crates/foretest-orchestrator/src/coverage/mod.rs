@@ -1,11 +1,11 @@
 //! `run --coverage`: JaCoCo's file for the whole suite, from what each test covered when it last ran.
 
 mod attribution;
-mod kept;
 mod logs;
 mod measurement;
 mod merged;
 mod shared_work;
+mod stored;
 
 use std::path::{Path, PathBuf};
 
@@ -14,8 +14,8 @@ use foretest_java::{JavaPart, Jdk, Launch};
 use foretest_sys::create_private_dir;
 use foretest_tools::probe_log;
 
-pub(crate) use kept::KeptCoverage;
 pub(crate) use measurement::Measurement;
+pub(crate) use stored::StoredCoverage;
 
 use crate::config::Strategy;
 use crate::run::Run;

@@ -140,7 +140,7 @@ impl<'a> Execution<'a> {
         // A test that another shard runs cannot know of a writer that showed itself here.
         let counts_as_passed = |test: usize| {
             ended.contains(&test)
-                || !context.inventory.tests[test].is_pending()
+                || !context.inventory.tests[test].is_at_risk()
                 || context.plan.elsewhere.contains(&test)
         };
         for victim in self.state.victims() {
@@ -159,7 +159,7 @@ impl<'a> Execution<'a> {
     /// Runs every test as the build does, and names each that fails although it counted as passed.
     fn verify(&mut self) -> Result<()> {
         let tests = &self.context.inventory.tests;
-        let mut trusted: Tests = (0..tests.len()).filter(|&test| !tests[test].is_pending()).collect();
+        let mut trusted: Tests = (0..tests.len()).filter(|&test| !tests[test].is_at_risk()).collect();
         trusted.extend(self.recorder.ended().iter().map(|&(test, _)| test));
         trusted.retain(|&test| !self.results.is_failed(test) && !self.reruns.contains(test));
 

@@ -101,7 +101,7 @@ impl<'a> Results<'a> {
     ) {
         for test in tests {
             let is_new = self.announced.insert(test);
-            if is_new && !context.inventory.tests[test].is_pending() {
+            if is_new && !context.inventory.tests[test].is_at_risk() {
                 let rank = context.plan.rank(context.inventory, test, true);
                 (self.emit)(Event::Rank(Rank { reasons: vec![reason.to_owned()], ..rank }));
             }

@@ -211,7 +211,7 @@ impl Execution<'_> {
         if finished.outcome == Outcome::Failed {
             self.results.note_state(test, is_build_state);
         } else if let Some(reason) = self.rerun_reason(test, &finished)? {
-            let has_a_pass = !context.inventory.tests[test].is_pending() || self.recorder.has_passed(test);
+            let has_a_pass = !context.inventory.tests[test].is_at_risk() || self.recorder.has_passed(test);
             if !has_a_pass && !self.results.is_failed(test) {
                 self.reruns.remove(test);
                 self.reruns.add(test, reason);

@@ -78,7 +78,7 @@ impl SharedFiles {
             }
             let clean = || {
                 let tests = context.inventory.tests.iter().zip(0..);
-                tests.filter(|(test, _)| test.suite == index && !test.is_pending()).filter_map(
+                tests.filter(|(test, _)| test.suite == index && !test.is_at_risk()).filter_map(
                     |(test, place)| {
                         let record = test
                             .stored

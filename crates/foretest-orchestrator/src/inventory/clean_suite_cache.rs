@@ -41,7 +41,7 @@ impl CleanSuiteCache {
         // A suite with no test may fail the build, which each run has to say.
         let lacks_tests =
             tests.is_empty() && run.builder.suite_rules(&suite.launch.suite).fails_without_tests;
-        if lacks_tests || !suite.saw_every_fact || tests.iter().any(Test::is_pending) {
+        if lacks_tests || !suite.saw_every_fact || tests.iter().any(Test::is_at_risk) {
             return Ok(());
         }
         let cache = Self {
@@ -69,7 +69,7 @@ impl CleanSuiteCache {
 }
 
 fn path(run: &Run<'_>, launch: &Launch) -> PathBuf {
-    run.workspace.cache_file("settled", &Path::new(&launch.suite.module).join(&launch.suite.execution))
+    run.workspace.cache_file("clean-suites", &Path::new(&launch.suite.module).join(&launch.suite.execution))
 }
 
 fn key(run: &Run<'_>, launch: &Launch, revision: i64) -> Fingerprint {

@@ -19,7 +19,7 @@ pub(crate) use setting_matches::SettingMatches;
 pub(crate) use suite::Suite;
 
 use crate::Emit;
-use crate::coverage::KeptCoverage;
+use crate::coverage::StoredCoverage;
 use crate::diff::CurrentFingerprints;
 use crate::jvms::Jvms;
 use crate::run::Run;
@@ -32,7 +32,7 @@ pub(crate) struct Inventory {
     /// The suites that are known to be all clean, and were not read.
     pub(crate) cached_clean: Vec<CleanSuiteCache>,
     /// Under `--coverage`, what the tests are known to cover.
-    pub(crate) coverage: Option<KeptCoverage>,
+    pub(crate) coverage: Option<StoredCoverage>,
 }
 
 /// One test method.
@@ -59,7 +59,7 @@ pub(crate) struct Test {
 }
 
 impl Test {
-    pub(crate) fn is_pending(&self) -> bool {
+    pub(crate) fn is_at_risk(&self) -> bool {
         self.always || self.standing.is_pending()
     }
 
@@ -105,7 +105,7 @@ impl Inventory {
             inventory.add(run, suite, jvms, emit)?;
         }
         if run.workspace.config.coverage {
-            inventory.coverage = Some(KeptCoverage::load(run, &inventory)?);
+            inventory.coverage = Some(StoredCoverage::load(run, &inventory)?);
         }
         Ok(inventory)
     }

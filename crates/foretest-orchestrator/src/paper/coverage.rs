@@ -71,7 +71,7 @@ pub(super) fn record(
     let writer = run.store.writer()?;
     for (class, earlier) in classes.iter().zip(earlier) {
         let is_green =
-            |test: &usize| failed.get(test).map_or(!inventory.tests[*test].is_pending(), |failed| !failed);
+            |test: &usize| failed.get(test).map_or(!inventory.tests[*test].is_at_risk(), |failed| !failed);
         let ran_whole = class.tests.iter().all(|test| failed.contains_key(test));
         let ending = Ending { current, ran_whole, passed: class.tests.iter().all(is_green) };
         if let Some(record) = ending.update(earlier, measured.remove(&class.key)) {

@@ -37,7 +37,7 @@ impl Planned<'_> {
             plan.event(inventory, unreached::among(run, inventory, plan, self.changed_methods)?),
         ));
         for (test, selected) in plan.running_order(inventory) {
-            if every_test || selected || inventory.tests[test].is_pending() {
+            if every_test || selected || inventory.tests[test].is_at_risk() {
                 emit(Event::Rank(plan.rank(inventory, test, selected)));
             }
         }
@@ -47,7 +47,7 @@ impl Planned<'_> {
 
     /// The chance of failure of each test at risk.
     pub(super) fn probabilities(&self) -> Vec<(TestKey, f64)> {
-        let at_risk = (0..self.inventory.tests.len()).filter(|&test| self.inventory.tests[test].is_pending());
+        let at_risk = (0..self.inventory.tests.len()).filter(|&test| self.inventory.tests[test].is_at_risk());
         at_risk.map(|test| (self.inventory.key(test), self.plan.probability(test))).collect()
     }
 
@@ -73,8 +73,11 @@ impl Planned<'_> {
                 emit(verdict);
             }
         };
-        let mut coverage =
-            inventory.coverage.as_ref().map(|kept| Measurement::begin(run, inventory, kept)).transpose()?;
+        let mut coverage = inventory
+            .coverage
+            .as_ref()
+            .map(|stored| Measurement::begin(run, inventory, stored))
+            .transpose()?;
         let mut execution = Execution::new(run, inventory, plan, jvms, options, emit);
         let mut outcome = execution.run();
         if let (Ok(()), Some(coverage)) = (&outcome, &mut coverage) {

@@ -28,7 +28,7 @@ impl Plan {
             // A test that is not at risk is there for another reason, such as an assumption to try again.
             let runs_anyway = slot.required
                 || self.forecast.must_run(slot.test)
-                || !inventory.tests[slot.test].is_pending();
+                || !inventory.tests[slot.test].is_at_risk();
             kept[slot.test] = place < needed || runs_anyway;
         }
         self.complete_groups(inventory, selection, &mut kept);
@@ -38,7 +38,7 @@ impl Plan {
     /// How sure a run is in which these tests have `ended` and none has failed. Other shards count as passed.
     pub(crate) fn how_sure(&self, inventory: &Inventory, ended: &[(usize, bool)]) -> Option<String> {
         let mut progress = self.forecast.progress();
-        let mut is_left: Vec<bool> = inventory.tests.iter().map(|test| test.is_pending()).collect();
+        let mut is_left: Vec<bool> = inventory.tests.iter().map(|test| test.is_at_risk()).collect();
         for test in ended.iter().map(|&(test, _)| test).chain(self.elsewhere.iter().copied()) {
             progress.pass(test);
             is_left[test] = false;
@@ -92,7 +92,7 @@ impl<'a> EarlyVerdict<'a> {
             confidence,
             progress: plan.forecast.progress(),
             places: plan.order.iter().map(|slot| (inventory.key(slot.test), slot.test)).collect(),
-            is_left: inventory.tests.iter().map(|test| test.is_pending()).collect(),
+            is_left: inventory.tests.iter().map(|test| test.is_at_risk()).collect(),
             under_way: None,
             is_over: false,
         }

@@ -24,7 +24,7 @@ impl EvidenceWithInputs {
     ) -> Result<Self> {
         let (changes, changed) = changes(inventory);
         let places: FxHashMap<InputId, u32> = changes.iter().map(|change| change.node).zip(0..).collect();
-        let needs_calls = |test: &Test| every_test || test.is_pending() || strategy == Strategy::Sbrm;
+        let needs_calls = |test: &Test| every_test || test.is_at_risk() || strategy == Strategy::Sbrm;
         let rows = inventory.tests.iter().filter(|test| needs_calls(test)).map(|test| test.stored.row);
         let mut stored_calls = store.calls(rows)?.into_iter();
         let mut tests = Vec::with_capacity(inventory.tests.len());
@@ -47,7 +47,7 @@ impl EvidenceWithInputs {
             });
         }
         let is_idle =
-            !every_test && strategy == Strategy::Risk && !inventory.tests.iter().any(Test::is_pending);
+            !every_test && strategy == Strategy::Risk && !inventory.tests.iter().any(Test::is_at_risk);
         let failures = if is_idle { Vec::new() } else { store.failing_calls()? };
         Ok(Self { evidence: Evidence { changes, tests, failures }, changed })
     }
@@ -83,7 +83,7 @@ impl EvidenceWithInputs {
 fn standing(suite: &Suite, test: &Test) -> Standing {
     if test.is_new || (test.standing.is_red() && !test.stored.known) || suite.was_edited(test) {
         Standing::Urgent
-    } else if test.is_pending() {
+    } else if test.is_at_risk() {
         Standing::Pending
     } else {
         Standing::Clean

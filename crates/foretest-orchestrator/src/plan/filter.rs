@@ -55,9 +55,9 @@ pub(crate) fn allowed(inventory: &Inventory, selection: &Selection, emit: Emit<'
             && !selection.excludes_by_tag(test)
     };
     let allowed: Vec<bool> = inventory.tests.iter().map(allows).collect();
-    let any_pending =
-        inventory.tests.iter().zip(&allowed).any(|(test, &allowed)| allowed && test.is_pending());
-    if !selection.tests.is_empty() && !selection.all && !any_pending {
+    let any_at_risk =
+        inventory.tests.iter().zip(&allowed).any(|(test, &allowed)| allowed && test.is_at_risk());
+    if !selection.tests.is_empty() && !selection.all && !any_at_risk {
         emit(Event::notice("No test that --test names is at risk. Add --all to run them anyway."));
     }
     Ok(allowed)

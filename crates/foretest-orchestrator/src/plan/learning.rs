@@ -14,7 +14,7 @@ use crate::{Emit, Inspection, Workspace};
 
 pub(super) fn experience(store: &Store, inventory: &Inventory) -> Result<Experience> {
     let mut experience = Experience::default();
-    if inventory.tests.iter().any(Test::is_pending) {
+    if inventory.tests.iter().any(Test::is_at_risk) {
         // One that cannot be read may be from a later foretest, and only teaches nothing.
         for lesson in store.lessons()?.iter().filter_map(|(_, content)| postcard::from_bytes(content).ok()) {
             experience.learn(&lesson);

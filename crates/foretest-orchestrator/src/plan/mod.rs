@@ -99,7 +99,7 @@ impl Plan {
             Some(threshold) => {
                 plan.priority(test) > threshold || inventory.tests[test].standing == Standing::Unrecorded
             }
-            None => inventory.tests[test].is_pending(),
+            None => inventory.tests[test].is_at_risk(),
         };
         let mut chosen: Vec<bool> =
             (0..plan.allowed.len()).map(|test| plan.allowed[test] && wanted(test)).collect();
@@ -165,7 +165,7 @@ impl Plan {
                 _ if test.stored.known => (3, 0),
                 None if !test.is_new => (1, slot.test),
                 _ if self.strategy != Strategy::Risk => (0, 0),
-                _ if test.is_pending() => (0, 0),
+                _ if test.is_at_risk() => (0, 0),
                 _ => (2, 0),
             }
         });

@@ -44,7 +44,7 @@ impl Plan {
             total: inventory.total(),
             selected: self.order.len(),
             estimated_seconds: schedule(&self.order).iter().map(|job| job.seconds).sum::<f64>().max(0.0),
-            at_risk: count(Test::is_pending),
+            at_risk: count(Test::is_at_risk),
             new: never_ran,
             failed_before: count(|test| test.standing.is_red()),
             first_run: never_ran == inventory.total(),
@@ -70,7 +70,7 @@ impl Plan {
             priority: self.priority(test),
             selected,
             reasons: self.reasons(inventory, test),
-            pending: inventory.tests[test].is_pending(),
+            pending: inventory.tests[test].is_at_risk(),
             estimated_seconds: self.slots[test].seconds,
             changes: self.grounds.evidence.tests[test]
                 .changes
@@ -152,7 +152,7 @@ impl Plan {
         if reasons.is_empty() {
             reasons.push("has a record that is no longer whole".to_owned());
         }
-        if !test.is_pending() && inventory.lacks_coverage(index) {
+        if !test.is_at_risk() && inventory.lacks_coverage(index) {
             reasons.push("has no coverage for today's class files".to_owned());
         }
         reasons.extend(self.classes.iter().flat_map(|classes| classes.reasons(index)));

@@ -68,8 +68,11 @@ pub(crate) fn explain(args: &ExplainArgs, context: &Context) -> Result<u8> {
 fn describe(explanation: &Explanation, chance: &Chance, every_dependency: bool) -> String {
     let Explanation { rank, depends_on, failures, flakes, .. } = explanation;
     let module = if rank.key.module == "." { String::new() } else { format!(" in {}", rank.key.module) };
-    let mut lines =
-        vec![format!("{}{module} is {}. It:", rank.key.id, if rank.pending { "pending" } else { "clean" })];
+    let mut lines = vec![format!(
+        "{}{module} is {}. It:",
+        rank.key.id,
+        if rank.pending { "at risk, and its run is pending" } else { "clean" }
+    )];
     lines.extend(rank.reasons.iter().map(|reason| format!("  - {reason}")));
     let place = explanation.place.map_or("not selected".to_owned(), |place| format!("number {place} to run"));
     lines.push(format!(

@@ -13,7 +13,7 @@ use crate::run::Run;
 
 /// Every index here is one into the inventory's suites or tests.
 #[derive(Default)]
-pub(crate) struct KeptCoverage {
+pub(crate) struct StoredCoverage {
     pub(super) suites: Vec<MeasuredSuite>,
     pub(super) by_test: FxHashMap<usize, Vec<ClassCoverage>>,
     missing: FxHashSet<usize>,
@@ -30,7 +30,7 @@ pub(super) struct MeasuredSuite {
     pub(super) before: Merged,
 }
 
-impl KeptCoverage {
+impl StoredCoverage {
     /// A measurement holds while the test's record does, and each class in it has the same bytes.
     pub(crate) fn load(run: &Run<'_>, inventory: &Inventory) -> Result<Self> {
         let mut kept = Self::default();
