@@ -141,6 +141,25 @@ fn jupiter_s_root_store_lasts_for_the_jvm_and_is_closed_at_its_end() {
     project.edit(server, "\"goodbye\"", "\"hello\"");
     project.run().exits(0);
 
+    let add = |class: &str, step: &str| {
+        let source = format!(
+            r#"package com.acme; import org.junit.jupiter.api.extension.*;
+               class {class} {{
+                 @RegisterExtension BeforeEachCallback step = context -> {{
+                   ExtensionContext.Store store = context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL);
+                   {step};
+                 }};
+                 @org.junit.jupiter.api.Test void runs() {{}}
+               }}"#
+        );
+        project.write(&format!("src/test/java/com/acme/{class}.java"), source);
+    };
+    add("DGetsTest", r#"assert store.get("mode") == null"#);
+    assert_eq!(project.run().exits(0).ran(), ["DGetsTest#runs"]);
+    add("CPutsTest", r#"store.put("mode", "strict")"#);
+    assert_eq!(project.run().exits(1).failed(), ["DGetsTest#runs"]);
+    project.remove("src/test/java/com/acme/CPutsTest.java");
+
     project.edit(server, "isOpen = false;", "throw new IllegalStateException(\"cannot stop\");");
     for _ in 0..2 {
         project.run().exits(1).says("cannot stop");
@@ -169,6 +188,14 @@ fn testng_dependencies_and_set_up_across_classes() {
     let expected = ["APayTest#pays: passed", "CartTest#fills: passed", "LoginTest#logsIn: passed"];
     assert_eq!(cases(&project.run().exits(0)), expected);
     assert_eq!(cases(&project.run().exits(0)), [""; 0]);
+
+    // One instance serves both tests.
+    let counts =
+        "int count; @Test public void first() { count++; } @Test public void second() { assert count == 1; }";
+    add("OwnStateTest", &format!("public class OwnStateTest {{ {counts} }}"));
+    project.run().exits(0);
+    let second = project.foretest(&["run", "--all", "--test", "*#second"]).exits(0);
+    assert_eq!(second.with_status("passed"), ["OwnStateTest#first", "OwnStateTest#second"]);
 
     // What depends on a test that fails is skipped.
     project.edit("src/test/java/com/acme/LoginTest.java", "count++;", "assert count > 0;");

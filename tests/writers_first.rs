@@ -41,6 +41,8 @@ fn a_reader_runs_after_its_writer_whatever_splits_the_run() {
     break_the_reader(11);
     let parallel = project.foretest(&["run", "--no-confirm", "--jobs", "3"]).exits(1);
     assert_eq!(parallel.failed(), ["CReaderTest#reads"]);
+    parallel
+        .says("foretest run --all --test 'com.acme.CReaderTest#reads' --test 'com.acme.AWriterTest#loads'");
 
     // The reader is red, so it runs whatever the budget. Alone it passes.
     assert_eq!(verdict(&project.foretest(&["run", "--budget", "0s"]).exits(0)), "incomplete");

@@ -67,6 +67,11 @@ pub(crate) enum Message {
         entry: usize,
         is_write: bool,
     },
+    /// A key of that store, by a name that is the same in every JVM, was looked up or given a value.
+    UsedKey {
+        name: String,
+        is_write: bool,
+    },
     /// The entry holds an object of this class, which is closed when the JVM ends.
     StoredResource {
         entry: usize,
@@ -121,6 +126,7 @@ impl<'a> Fields<'a> {
             12 => Message::Threads(self.failure()?),
             13 => Message::UsedStore { entry: self.index()?, is_write: self.flag()? },
             14 => Message::StoredResource { entry: self.index()?, class: self.text()? },
+            15 => Message::UsedKey { name: self.text()?, is_write: self.flag()? },
             _ => return None,
         })
     }

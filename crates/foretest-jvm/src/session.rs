@@ -1,6 +1,6 @@
 //! A JVM with its recording, serving one request after another.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use foretest_core::{Cancel, Error, Result, Trace};
 use crate::clock::Clock;
 use crate::jvm::{Jvm, JvmEvent};
 use crate::protocol::{Command, DISCOVERY, Message, ROOT};
-use crate::root_store::RootStore;
+use crate::root_store::{RootStore, StoreUse};
 use crate::tree::{Case, Ending, Numbering, Tree};
 use crate::{FoundTest, RunnerOptions, Timeouts, command_line};
 use foretest_java::Launch;
@@ -59,9 +59,7 @@ pub(crate) struct RequestState {
     pub(crate) needs_new_jvm: bool,
     numbering: Numbering,
     scopes: HashMap<usize, ScopeId>,
-    /// The entries of the root store that it read, and those that it wrote.
-    read_entries: BTreeSet<usize>,
-    written_entries: BTreeSet<usize>,
+    store_use: StoreUse,
     /// Why the JVM said that it is ending, and when.
     exit_cause: Option<(Box<Failure>, Duration)>,
 }
@@ -75,8 +73,7 @@ impl RequestState {
             needs_new_jvm: false,
             numbering: Numbering::default(),
             scopes: HashMap::new(),
-            read_entries: BTreeSet::new(),
-            written_entries: BTreeSet::new(),
+            store_use: StoreUse::default(),
             exit_cause: None,
         }
     }
@@ -183,14 +180,12 @@ impl Session {
         scopes.dedup();
         let recording = self.recording.as_mut()?;
         let own = recording.trace(&scopes)?;
-        if request.read_entries.is_empty() && request.written_entries.is_empty() {
+        if request.store_use.is_empty() {
             return Some(own);
         }
-        Some(own.join(self.root_store.inherited(
-            &request.read_entries,
-            &request.written_entries,
-            recording,
-        )?))
+        let around = nodes.iter().flat_map(|&node| request.tree.ancestors(node));
+        let keys = request.store_use.keys_used_in(nodes.iter().copied().chain(around));
+        Some(own.join(self.root_store.inherited(&request.store_use, recording)?).join(keys))
     }
 
     pub(crate) fn trace_of_discovery(&mut self, root: &str) -> Option<Trace> {
@@ -264,12 +259,17 @@ impl Session {
                 request.tree.settle_all();
             }
             Message::UsedStore { entry, is_write: false } => {
-                request.read_entries.insert(entry);
+                request.store_use.read_entries.insert(entry);
             }
             Message::UsedStore { entry, is_write: true } => {
-                request.written_entries.insert(entry);
+                request.store_use.written_entries.insert(entry);
                 let open = request.tree.innermost();
                 self.root_store.note_write(entry, open.into_iter().filter_map(|node| request.scope_at(node)));
+            }
+            Message::UsedKey { name, is_write } => {
+                for node in request.tree.innermost() {
+                    request.store_use.note_key(node, &name, is_write);
+                }
             }
             Message::StoredResource { entry, class } => {
                 self.root_store.owners.extend(self.last_test.clone());

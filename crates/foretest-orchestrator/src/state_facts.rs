@@ -2,11 +2,13 @@
 //!
 //! All are an [`Input::LeftBehind`], whose fingerprint never changes.
 
+use std::sync::Arc;
+
 use foretest_core::{Fingerprint, Fingerprinter, Input, Trace};
 use foretest_java::Launch;
 use foretest_select::{BuildOrder, FactSet, Outcome, Record, Stamp, Standing, StateId, StateUse};
 use foretest_store::{Fact, FactId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::inventory::{Suite, Test};
 
@@ -28,6 +30,18 @@ enum StateFact {
 pub(crate) struct StateFacts {
     pub(crate) ids: FactSet,
     by_id: FxHashMap<FactId, StateFact>,
+    /// The reads of each state that no record changes. Most reads are such, and tie no test to another.
+    idle_reads: FxHashMap<StateId, FactSet>,
+    /// All the facts but those.
+    active: FactSet,
+}
+
+/// What a test does with shared state, by the record that says most about the build.
+pub(crate) struct RecordedUse {
+    /// It has no reads of state that no record changes.
+    pub(crate) uses: StateUse,
+    /// All the facts of that record.
+    pub(crate) facts: Arc<FactSet>,
 }
 
 /// What one record says.
@@ -42,11 +56,26 @@ impl StateFacts {
     pub(crate) fn among(facts: &[Fact]) -> Self {
         let by_id: FxHashMap<_, _> =
             facts.iter().filter_map(|fact| Some((fact.id, StateFact::of(&fact.input)?))).collect();
-        Self { ids: by_id.keys().collect(), by_id }
+        let changed: FxHashSet<StateId> = by_id.values().filter_map(StateFact::changed).collect();
+        let (mut idle_reads, mut active) = (FxHashMap::<StateId, FactSet>::default(), FactSet::new());
+        for (&id, fact) in &by_id {
+            match fact {
+                StateFact::Read(state) if !changed.contains(state) => {
+                    idle_reads.entry(*state).or_default().insert(id)
+                }
+                _ => active.insert(id),
+            };
+        }
+        Self { ids: by_id.keys().collect(), by_id, idle_reads, active }
+    }
+
+    /// The facts that say that a test reads this state, if [`Test::state_use`] leaves those out.
+    pub(crate) fn idle_reads_of(&self, state: StateId) -> Option<&FactSet> {
+        self.idle_reads.get(&state)
     }
 
     fn describe(&self, record: &Record) -> RecordedState {
-        RecordedState::of((&*record.facts & &self.ids).iter().map(|id| self.by_id[&id]))
+        RecordedState::of((&*record.facts & &self.active).iter().map(|id| self.by_id[&id]))
     }
 
     /// Fills in each test's use of shared state. A clean test is at risk if it passed in another state
@@ -75,8 +104,10 @@ impl StateFacts {
                     test.passed_in_other_state = true;
                 }
             }
-            test.state_use = records.into_iter().nth(counting.unwrap_or(0)).map(|(_, state)| state.uses);
-            order.set_uses(place, test.state_use.clone().unwrap_or_default());
+            if let Some((record, state)) = records.into_iter().nth(counting.unwrap_or(0)) {
+                order.set_uses(place, state.uses.clone());
+                test.state_use = Some(RecordedUse { uses: state.uses, facts: Arc::clone(&record.facts) });
+            }
         }
     }
 }
@@ -125,6 +156,13 @@ pub(crate) fn build_tool_input() -> Input {
 }
 
 impl StateFact {
+    fn changed(&self) -> Option<StateId> {
+        match *self {
+            Self::Wrote(state) | Self::Added(state) => Some(state),
+            _ => None,
+        }
+    }
+
     fn of(input: &Input) -> Option<Self> {
         let Input::LeftBehind { class, field, times } = input else { return None };
         if class.is_empty() {

@@ -65,12 +65,15 @@ impl Execution<'_> {
         for &victim in failed.iter().filter(|&&test| self.results.is_failed(test)) {
             let test = &context.inventory.tests[victim];
             let is_unchanged = context.suite_of(victim).changes_of(test).next().is_none();
-            let pollution = self.state.new_pollution(victim).or_else(|| self.state.only_pollution(victim));
+            let pollution = self
+                .state
+                .new_pollution(context, victim)
+                .or_else(|| self.state.only_pollution(context, victim));
             if let Some(pollution) = pollution
                 && is_unchanged
                 && first_failures::has_passed(context, victim)?
             {
-                self.recorder.note(format!("{}, and {} reads that.", pollution.describe(context), test.id));
+                self.recorder.note(format!("{pollution}, and {} reads that.", test.id));
                 break;
             }
         }

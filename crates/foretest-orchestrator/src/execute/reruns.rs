@@ -136,8 +136,8 @@ impl RerunQueue {
     fn describe(&self, context: &Context<'_>, state: &SharedState, test: usize) -> String {
         let id = &context.inventory.tests[test].id;
         match self.waiting[&test] {
-            RerunReason::OtherState => match state.new_pollution(test) {
-                Some(pollution) => format!("{}. {id} reads that", pollution.describe(context)),
+            RerunReason::OtherState => match state.new_pollution(context, test) {
+                Some(pollution) => format!("{pollution}. {id} reads that"),
                 None => format!("{id} has not passed in the shared state that the build gives it"),
             },
             RerunReason::MissedItsChange => format!("{id} passed without reaching its change"),

@@ -8,7 +8,11 @@ use foretest_sys::relative_name;
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, Tests};
+use super::shared_state::SharedState;
 use crate::Emit;
+
+/// A command to run a failure again names up to this many of its writers.
+const MOST_NAMED_WRITERS: usize = 5;
 
 pub(super) struct Results<'a> {
     pub(super) emit: Emit<'a>,
@@ -112,6 +116,7 @@ impl<'a> Results<'a> {
     pub(super) fn report(
         &mut self,
         context: &Context<'_>,
+        state: &SharedState,
         index: Option<usize>,
         root: usize,
         mut result: TestResult,
@@ -136,7 +141,7 @@ impl<'a> Results<'a> {
         }
         if let Some(failure) = &mut result.failure {
             failure.reached = index.map(|index| context.plan.changes_reached(index)).unwrap_or_default();
-            failure.rerun = rerun_command(context, &result.key);
+            failure.rerun = rerun_command(context, &result.key, &writers_of(state, index));
             locate_frames(context, failure);
         }
         // A later pass says nothing until its test has ended, and it is known what state that met.
@@ -194,8 +199,18 @@ impl Latest {
     }
 }
 
-fn rerun_command(context: &Context<'_>, key: &TestKey) -> String {
+/// Without these the failure may not show. With too many, the run itself says that they are missing.
+fn writers_of(state: &SharedState, test: Option<usize>) -> Tests {
+    let mut writers = state.order().with_writers(test, |_| &[]);
+    writers.retain(|&writer| Some(writer) != test);
+    if writers.len() > MOST_NAMED_WRITERS { Tests::new() } else { writers }
+}
+
+fn rerun_command(context: &Context<'_>, key: &TestKey, writers: &Tests) -> String {
     let mut words = vec!["foretest", "run", "--all", "--test", &key.id];
+    for &writer in writers {
+        words.extend(["--test", &context.inventory.tests[writer].id]);
+    }
     if key.module != "." {
         words.extend(["--module", &key.module]);
     }

@@ -126,7 +126,13 @@ impl Execution<'_> {
                 context.jvms.note_written(path);
             }
             Progress::Result(result) => {
-                self.results.report(context, context.place(suite, &result.key.id), root, *result);
+                self.results.report(
+                    context,
+                    &self.state,
+                    context.place(suite, &result.key.id),
+                    root,
+                    *result,
+                );
             }
             Progress::Finished { .. } => {}
         }
@@ -139,7 +145,13 @@ impl Execution<'_> {
             let key = &failure.result.key;
             let suite = context.inventory.suites.iter().position(|suite| suite.launch.suite == key.suite());
             let Some(test) = suite.and_then(|suite| context.place(suite, &key.id)) else { continue };
-            self.results.report(context, Some(test), context.inventory.tests[test].roots[0], failure.result);
+            self.results.report(
+                context,
+                &self.state,
+                Some(test),
+                context.inventory.tests[test].roots[0],
+                failure.result,
+            );
             self.reruns.remove(test);
             self.recorder.add(test, Finished::untraced(Outcome::Failed, 0.0));
         }
@@ -147,14 +159,10 @@ impl Execution<'_> {
     }
 
     fn run_in_build_tool(&mut self, request: &ToolRequest) -> Result<ControlFlow<()>> {
-        let Self { context, results, .. } = self;
+        let Self { context, results, state, .. } = self;
         let ran = request.run(context, &mut |test, result| {
-            results.report(
-                context,
-                test,
-                test.map_or(0, |test| context.inventory.tests[test].roots[0]),
-                result,
-            );
+            let root = test.map_or(0, |test| context.inventory.tests[test].roots[0]);
+            results.report(context, state, test, root, result);
             let must_stop = context.options.fail_fast && results.any_failed();
             if must_stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;

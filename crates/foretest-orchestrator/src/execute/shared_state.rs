@@ -5,7 +5,7 @@ use foretest_select::{BuildOrder, JvmState, Stamp, StateId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::{Context, Tests};
-use crate::state_facts::{build_jvm, changed_state, name_of, state_use};
+use crate::state_facts::{RecordedUse, build_jvm, changed_state, name_of, state_use};
 
 /// Names a JVM of this run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,30 +25,18 @@ pub(super) struct ObservedRun {
     pub(super) is_whole_order: bool,
 }
 
-/// State that one test leaves changed, and a later one reads.
-pub(super) struct Pollution<'a> {
-    polluter: usize,
-    state: &'a Input,
-}
-
-impl Pollution<'_> {
-    pub(super) fn describe(&self, context: &Context<'_>) -> String {
-        format!("{} now leaves {} changed", context.inventory.tests[self.polluter].id, self.state)
-    }
-}
-
 pub(super) struct SharedState {
     order: BuildOrder,
-    /// For each test, whether `order` has its uses from a record or a run.
-    is_known: Vec<bool>,
+    /// The tests whose uses in `order` are from this run, and not from a record.
+    relearned: FxHashSet<usize>,
     /// What tests have read in runs that did not count. It may call for more writers.
     more_reads: FxHashMap<usize, Vec<StateId>>,
     /// For each test, the state that it was expected to meet when it last passed or when the run began.
     settled: Vec<Stamp>,
     jvms: FxHashMap<JvmId, JvmLog>,
     latest: FxHashMap<usize, ObservedRun>,
-    /// The state that tests have changed in this run.
-    names: FxHashMap<StateId, Input>,
+    /// The state that tests have changed in this run, by suite.
+    changed: FxHashMap<(usize, StateId), Input>,
     /// The tests that changed a piece of state in this run, and not on record.
     new_changes: FxHashSet<(usize, StateId)>,
 }
@@ -70,16 +58,18 @@ impl SharedState {
             let next = jvms.len();
             let jvm = build_jvm(&context.inventory.suites[test.suite], test);
             let place = order.push(name_of(test), *jvms.entry((test.suite, jvm)).or_insert(next));
-            order.set_uses(place, test.state_use.clone().unwrap_or_default());
+            if let Some(recorded) = &test.state_use {
+                order.set_uses(place, recorded.uses.clone());
+            }
         }
         Self {
             settled: (0..tests.len()).map(|test| order.stamp(test)).collect(),
-            is_known: tests.iter().map(|test| test.state_use.is_some()).collect(),
+            relearned: FxHashSet::default(),
             order,
             more_reads: FxHashMap::default(),
             jvms: FxHashMap::default(),
             latest: FxHashMap::default(),
-            names: FxHashMap::default(),
+            changed: FxHashMap::default(),
             new_changes: FxHashSet::default(),
         }
     }
@@ -113,8 +103,9 @@ impl SharedState {
         let Some(trace) = trace else { return observed };
         self.note_changes(context, test, trace);
         // In another state a test may fill a cache that the build has filled, so what it wrote is no guide.
-        if is_build_state || !self.is_known[test] {
-            self.is_known[test] = true;
+        let is_known = self.relearned.contains(&test) || context.inventory.tests[test].state_use.is_some();
+        if is_build_state || !is_known {
+            self.relearned.insert(test);
             self.order.set_uses(test, uses);
         } else {
             self.more_reads.entry(test).or_default().extend(uses.reads);
@@ -128,9 +119,13 @@ impl SharedState {
     fn note_changes(&mut self, context: &Context<'_>, test: usize, trace: &Trace) {
         let found = &context.inventory.tests[test];
         for (id, class, field) in changed_state(trace) {
-            self.names.entry(id).or_insert_with(|| Input::Field { class: class.into(), field: field.into() });
+            if !self.changed.contains_key(&(found.suite, id)) {
+                self.changed
+                    .insert((found.suite, id), Input::Field { class: class.into(), field: field.into() });
+                self.add_recorded_reads(context, found.suite, id);
+            }
             let is_new = match &found.state_use {
-                Some(recorded) => !recorded.writes.contains(&id) && !recorded.adds.contains(&id),
+                Some(RecordedUse { uses, .. }) => !uses.writes.contains(&id) && !uses.adds.contains(&id),
                 None => found.is_new,
             };
             if is_new {
@@ -139,22 +134,36 @@ impl SharedState {
         }
     }
 
+    /// Reads of a state that no test was known to change only matter from now on.
+    fn add_recorded_reads(&mut self, context: &Context<'_>, suite: usize, state: StateId) {
+        let Some(reads) = context.inventory.suites[suite].state_facts.idle_reads_of(state) else { return };
+        for test in context.tests_of(suite).filter(|test| !self.relearned.contains(test)) {
+            let recorded = context.inventory.tests[test].state_use.as_ref();
+            if recorded.is_some_and(|recorded| !recorded.facts.is_disjoint(reads)) {
+                let mut uses = self.order.uses(test).clone();
+                uses.reads.push(state);
+                self.order.set_uses(test, uses);
+            }
+        }
+    }
+
     /// State that the test reads, and that an earlier one has begun to leave changed in this run.
-    pub(super) fn new_pollution(&self, victim: usize) -> Option<Pollution<'_>> {
+    pub(super) fn new_pollution(&self, context: &Context<'_>, victim: usize) -> Option<String> {
         let changes = self.order.changes_read_by(victim);
-        self.pollution(*changes.iter().find(|change| self.new_changes.contains(change))?)
+        self.describe(context, *changes.iter().find(|change| self.new_changes.contains(change))?)
     }
 
     /// The one change by an earlier test that this test reads, if there is just one.
-    pub(super) fn only_pollution(&self, victim: usize) -> Option<Pollution<'_>> {
+    pub(super) fn only_pollution(&self, context: &Context<'_>, victim: usize) -> Option<String> {
         match self.order.changes_read_by(victim)[..] {
-            [only] => self.pollution(only),
+            [only] => self.describe(context, only),
             _ => None,
         }
     }
 
-    fn pollution(&self, (polluter, state): (usize, StateId)) -> Option<Pollution<'_>> {
-        Some(Pollution { polluter, state: self.names.get(&state)? })
+    fn describe(&self, context: &Context<'_>, (polluter, state): (usize, StateId)) -> Option<String> {
+        let polluter = &context.inventory.tests[polluter];
+        Some(format!("{} now leaves {} changed", polluter.id, self.changed.get(&(polluter.suite, state))?))
     }
 
     /// What the test met when it last ran to its end.

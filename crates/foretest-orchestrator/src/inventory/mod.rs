@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use foretest_core::{Error, ErrorKind, Event, Result, TestKey};
 use foretest_java::Launch;
-use foretest_select::{Standing, StateUse};
+use foretest_select::Standing;
 use foretest_store::{Store, StoredTest};
 use rayon::prelude::*;
 
@@ -23,6 +23,7 @@ use crate::coverage::StoredCoverage;
 use crate::diff::CurrentFingerprints;
 use crate::jvms::Jvms;
 use crate::run::Run;
+use crate::state_facts::RecordedUse;
 
 /// Every test of the suites that need a look, in the build's order.
 #[derive(Default)]
@@ -51,7 +52,7 @@ pub(crate) struct Test {
     pub(crate) stored: StoredTest,
     pub(crate) standing: Standing,
     /// What its records say that it does with shared state.
-    pub(crate) state_use: Option<StateUse>,
+    pub(crate) state_use: Option<RecordedUse>,
     /// Whether it is at risk because the build now gives it other shared state than it passed in.
     pub(crate) passed_in_other_state: bool,
     /// Whether it only runs as in the build when the build tool starts it.

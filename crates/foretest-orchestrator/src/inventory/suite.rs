@@ -27,7 +27,7 @@ pub(crate) struct Suite {
     pub(crate) stale_facts: FxHashMap<FactId, Fact>,
     /// Whether `current` was asked about them all. Only then does its basis cover the records.
     pub(super) saw_every_fact: bool,
-    pub(super) state_facts: StateFacts,
+    pub(crate) state_facts: StateFacts,
     pub(crate) is_first_seen: bool,
     pub(crate) revision: i64,
     /// How many tests each root class has.

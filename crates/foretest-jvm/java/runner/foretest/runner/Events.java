@@ -124,6 +124,14 @@ final class Events {
     channel.send(new Message(Message.USED_STORE).number(entry).flag(isWrite));
   }
 
+  /**
+   * A key of the root store, by a name that is the same in every JVM, was looked up or given a
+   * value.
+   */
+  void usedKey(String name, boolean isWrite) {
+    channel.send(new Message(Message.USED_KEY).text(name).flag(isWrite));
+  }
+
   /** The entry holds something that is closed when the JVM ends. */
   void storedResource(int entry, String className) {
     channel.send(new Message(Message.STORED_RESOURCE).number(entry).text(className));

@@ -1,6 +1,7 @@
 package foretest.runner;
 
 import java.lang.reflect.Field;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,7 +21,11 @@ final class RootStore {
   private final Map<Object, Integer> earlier = new HashMap<>();
 
   private final Map<Object, Integer> added = new HashMap<>();
+  private final Map<String, Field> fields = new HashMap<>();
   private int lastNumber;
+
+  /** The key that the latest look-up did not find, or null. */
+  private Object missed;
 
   RootStore(Events events) {
     this.events = events;
@@ -46,6 +51,7 @@ final class RootStore {
       }
     }
     added.clear();
+    missed = null;
   }
 
   private static boolean isResource(Class<?> type) {
@@ -85,18 +91,76 @@ final class RootStore {
     events.usedStore(number, true);
   }
 
+  private synchronized void noteLookUp(Object key, boolean isMiss) {
+    missed = isMiss ? key : null;
+    reportKey(key, false);
+  }
+
+  /** Filling a key that was just found empty is what any test would do, so it ties none to this. */
+  private synchronized void noteReplacement(Object key) {
+    if (!key.equals(missed)) {
+      reportKey(key, true);
+    }
+    missed = null;
+  }
+
+  /** The name leaves out the namespace, and comes about without calling the project's code. */
+  private void reportKey(Object compositeKey, boolean isWrite) {
+    try {
+      if (isJupitersOwn(valueOfField(compositeKey, "namespace"))) {
+        return;
+      }
+      Object key = valueOfField(compositeKey, "key");
+      Class<?> type = key instanceof Class ? (Class<?>) key : key.getClass();
+      events.usedKey(key instanceof String ? (String) key : type.getName(), isWrite);
+    } catch (ReflectiveOperationException | RuntimeException otherInternals) {
+      events.usedKey("", isWrite);
+    }
+  }
+
+  /** Jupiter looks up its own settings for each test. */
+  private boolean isJupitersOwn(Object namespace) throws ReflectiveOperationException {
+    Object parts = valueOfField(namespace, "parts");
+    for (Object part :
+        parts instanceof Object[] ? (Object[]) parts : ((Collection<?>) parts).toArray()) {
+      if (part instanceof Class && ((Class<?>) part).getName().startsWith("org.junit.")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Object valueOfField(Object owner, String name) throws ReflectiveOperationException {
+    if (!fields.containsKey(name)) {
+      fields.put(name, Reflection.field(owner, name));
+    }
+    return fields.get(name).get(owner);
+  }
+
   @SuppressWarnings("serial")
   private final class ObservedMap extends ConcurrentHashMap<Object, Object> {
     @Override
     public Object get(Object key) {
       noteRead(key);
-      return super.get(key);
+      Object value = super.get(key);
+      noteLookUp(key, value == null);
+      return value;
     }
 
     @Override
     public Object put(Object key, Object value) {
       noteWrite(key);
+      noteReplacement(key);
       return super.put(key, value);
+    }
+
+    @Override
+    public Object remove(Object key) {
+      Object value = super.remove(key);
+      if (value != null) {
+        noteReplacement(key);
+      }
+      return value;
     }
 
     @Override

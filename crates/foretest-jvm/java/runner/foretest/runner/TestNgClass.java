@@ -2,6 +2,7 @@ package foretest.runner;
 
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -53,7 +54,19 @@ final class TestNgClass {
       addSuiteWide(nested);
       mustStayWhole |= addTestsOf(nested);
     }
-    mustStayWhole |= !neededGroups.isEmpty() || !neededMethods.isEmpty();
+    mustStayWhole |= !neededGroups.isEmpty() || !neededMethods.isEmpty() || hasInstanceFields();
+  }
+
+  /** One instance serves all of a class's tests, so each finds its fields as the last left them. */
+  private boolean hasInstanceFields() {
+    for (Class<?> declaring : Reflection.hierarchy(type)) {
+      for (Field field : declaring.getDeclaredFields()) {
+        if (!Modifier.isStatic(field.getModifiers()) && !field.isSynthetic()) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   static String methodOf(String id) {
