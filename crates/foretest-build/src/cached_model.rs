@@ -29,7 +29,7 @@ pub(crate) struct CachedBuildModel {
 struct State {
     fingerprint: Fingerprint,
     /// False if the input changed while the build tool ran, which may have read the older content.
-    is_settled: bool,
+    was_stable: bool,
 }
 
 impl CachedBuildModel {
@@ -50,9 +50,9 @@ impl CachedBuildModel {
                     cached.inputs().any(|(old, state)| old == input && state.fingerprint == fingerprint)
                 })
             };
-            let is_settled =
+            let was_stable =
                 !input.touched_since(started)? || (fingerprint != Fingerprint::ABSENT && as_before());
-            Ok(State { fingerprint, is_settled })
+            Ok(State { fingerprint, was_stable })
         };
         let states = model.inputs.par_iter().map(state_of).collect::<Result<_>>()?;
         Ok(Self { model, states })
@@ -83,7 +83,7 @@ impl CachedBuildModel {
     pub(crate) fn stale_input<'a>(&'a self, hashes: &FileHashes) -> Result<Option<&'a BuildInput>> {
         let if_stale = |(input, state): (&'a BuildInput, &State)| -> Result<Option<&'a BuildInput>> {
             let holds =
-                state.is_settled && !input.has_expired() && input.fingerprint(hashes)? == state.fingerprint;
+                state.was_stable && !input.has_expired() && input.fingerprint(hashes)? == state.fingerprint;
             Ok((!holds).then_some(input))
         };
         let checks = self.model.inputs.par_iter().zip(&self.states).map(if_stale);

@@ -55,7 +55,9 @@ impl Inspection<'_> {
         let mut all = Fingerprinter::default();
         for suite in &self.inventory.suites {
             all.add_number(suite.current.fingerprint(&Input::Launch).0);
-            suite.launch.jars.iter().for_each(|jar| _ = all.add_number(jar.fingerprint.0));
+            for jar in &suite.launch.jars {
+                all.add_number(jar.fingerprint.0);
+            }
         }
         all.finish()
     }

@@ -54,9 +54,9 @@ impl ProcessorInputs {
         for input in Observation::new(&steps, &places).inputs() {
             if self.known[..known_before].iter().all(|(known, _)| *known != input) {
                 // The processor may have read either version of a file that was saved meanwhile.
-                let is_settled = !input.touched_since(started)?;
+                let was_stable = !input.touched_since(started)?;
                 let fingerprint = input.fingerprint(hashes)?;
-                self.known.push((input, if is_settled { fingerprint } else { Fingerprint(!fingerprint.0) }));
+                self.known.push((input, if was_stable { fingerprint } else { Fingerprint(!fingerprint.0) }));
             }
         }
         if self.known.len() > known_before {

@@ -30,7 +30,7 @@ pub struct InsideRun<'a> {
     pub is_whole: bool,
     /// How many of them are worth a JVM of their own, to go first. With 0 the order is the build's.
     pub first: usize,
-    /// Records what the tests depend on.
+    /// The listener that records what the tests depend on. The field has its released name.
     pub onlooker: Option<&'a BuildTestListener>,
 }
 

@@ -34,7 +34,8 @@ impl Plan {
         if !self.elsewhere.is_empty() {
             lesson = lesson.of_shard();
         }
-        let id = Fingerprint::of(format!("{:?} {}", std::time::SystemTime::now(), std::process::id()));
+        let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+        let id = Fingerprint::of(format!("{now} {}", std::process::id()));
         keep(store, id, false, &lesson)
     }
 
@@ -55,7 +56,7 @@ impl Inspection<'_> {
         let mut id = Fingerprinter::default();
         for suite in &self.inventory.suites {
             for (input, _) in &self.plan.grounds.changed {
-                id.add(format!("{input:?}")).add_number(suite.current.fingerprint(input).0);
+                id.add(input.to_string()).add_number(suite.current.fingerprint(input).0);
             }
         }
         keep(&planted_lessons(&self.run.workspace.state_dir)?, id.finish(), true, &lesson)

@@ -82,7 +82,7 @@ final class TestRun implements Extension.Job {
     }
     Reflect.set(mojo, "argLine", argLine(Reflect.field(mojo, "argLine"), event.getProject()));
     if (!channel.option("jar").isEmpty()) {
-      addOnlooker(mojo);
+      addListener(mojo);
     }
     channel.send(
         "reports",
@@ -108,7 +108,7 @@ final class TestRun implements Extension.Job {
     return line.length() == 0 ? null : line.toString();
   }
 
-  private void addOnlooker(Object mojo) throws IllegalAccessException {
+  private void addListener(Object mojo) throws IllegalAccessException {
     String name = "additionalClasspathElements";
     Object given = Reflect.field(mojo, name);
     List<Object> entries = new ArrayList<>();
