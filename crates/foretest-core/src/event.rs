@@ -180,6 +180,18 @@ pub struct Failure {
     pub rerun: String,
 }
 
+/// Text that a test printed: whole lines, unless the test left one without its end.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Printed {
+    /// The test. What a class prints outside its tests has only the class as its id.
+    pub key: TestKey,
+    /// All of the text if the run shows output, and else nothing.
+    pub shown: String,
+    /// What files keep of the text, which is bounded for each test and for the run.
+    pub kept: String,
+}
+
 /// A line of the project's code on a failure's stack.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

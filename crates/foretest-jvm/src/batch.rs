@@ -11,7 +11,7 @@ use crate::frames::own_frames;
 use crate::protocol::{Command, DISCOVERY, ROOT};
 use crate::session::{End, RequestState, Step};
 use crate::tree::{Case, Ending, Tree};
-use crate::{Batch, Progress, RunnerOptions, SuiteRunner, TestOutcome};
+use crate::{Batch, Progress, SuiteRunner, TestOutcome};
 use foretest_java::Launch;
 
 pub(crate) struct BatchRun<'a> {
@@ -32,9 +32,9 @@ pub(crate) struct BatchRun<'a> {
 /// Passes outcomes on to the caller, until it has heard enough.
 struct Reporter<'a> {
     launch: &'a Launch,
-    options: &'a RunnerOptions,
     attempts: Attempts,
     on: &'a mut dyn FnMut(u64, Progress) -> ControlFlow<()>,
+    on_output: &'a mut dyn FnMut(&str, &[u8]),
     /// The JVM of the latest attempt.
     jvm: u64,
     is_stopped: bool,
@@ -43,16 +43,16 @@ struct Reporter<'a> {
 impl<'a> BatchRun<'a> {
     pub(crate) fn new(
         launch: &'a Launch,
-        options: &'a RunnerOptions,
         batch: &'a Batch,
         cancel: &'a Cancel,
         on: &'a mut dyn FnMut(u64, Progress) -> ControlFlow<()>,
+        on_output: &'a mut dyn FnMut(&str, &[u8]),
     ) -> Self {
         let reporter = Reporter {
             launch,
-            options,
             attempts: Attempts::new(launch.suite.clone()),
             on,
+            on_output,
             jvm: u64::MAX,
             is_stopped: false,
         };
@@ -211,6 +211,7 @@ impl Reporter<'_> {
             Step::Started(id) => self.report(Progress::Started(id)),
             Step::Notice(text) => self.report(Progress::Notice(text)),
             Step::Wrote(path) => self.report(Progress::Wrote(path)),
+            Step::Printed { id, bytes } => (self.on_output)(&id, &bytes),
             Step::Case(case) => self.enter(case, self.launch.reruns),
         }
         if self.is_stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -241,8 +242,7 @@ impl Reporter<'_> {
 
     fn result(&mut self, mut result: TestResult) {
         if let Some(failure) = &mut result.failure {
-            failure.frames =
-                own_frames(std::mem::take(&mut failure.frames), self.launch, &self.options.project_root);
+            failure.frames = own_frames(std::mem::take(&mut failure.frames), self.launch);
         }
         self.report(Progress::Result(Box::new(result)));
     }

@@ -202,19 +202,21 @@ impl SuiteRunner {
         cancel: &Cancel,
         on: &mut dyn FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<()> {
-        self.run_in_jvms(batch, cancel, &mut |_, progress| on(progress))
+        self.run_in_jvms(batch, cancel, &mut |_, progress| on(progress), &mut |_, _| {})
     }
 
     /// As [`Self::run`]. A [`Progress::Finished`] comes with a number for the JVM that ran the test.
+    /// `on_output` gets what is printed, with the id of the test, or else with its class.
     #[doc(hidden)]
     pub fn run_in_jvms(
         &mut self,
         batch: &Batch,
         cancel: &Cancel,
         on: &mut dyn FnMut(u64, Progress) -> ControlFlow<()>,
+        on_output: &mut dyn FnMut(&str, &[u8]),
     ) -> Result<()> {
-        let (launch, options) = (Arc::clone(&self.launch), Arc::clone(&self.options));
-        BatchRun::new(&launch, &options, batch, cancel, on).run(self)?;
+        let launch = Arc::clone(&self.launch);
+        BatchRun::new(&launch, batch, cancel, on, on_output).run(self)?;
         cancel.check()
     }
 
@@ -235,7 +237,7 @@ impl SuiteRunner {
 
     pub(crate) fn quit(&mut self, session: Session) {
         let Some(mut failure) = session.jvm.quit(&self.cancel) else { return };
-        failure.frames = own_frames(failure.frames, &self.launch, &self.options.project_root);
+        failure.frames = own_frames(failure.frames, &self.launch);
         let mut owners = session.root_store.owners;
         if owners.is_empty() {
             owners.extend(session.last_test);

@@ -33,6 +33,7 @@ pub(crate) enum Step {
     Case(Case),
     Notice(String),
     Wrote(PathBuf),
+    Printed { id: String, bytes: Vec<u8> },
 }
 
 /// How a request ended.
@@ -205,7 +206,8 @@ impl Session {
                 }
             }
             Message::Output { node, bytes } => {
-                request.tree.print(request.numbering.get(node).unwrap_or(0), &bytes)
+                let printer = request.tree.print(request.numbering.get(node).unwrap_or(0), &bytes);
+                steps.push(Step::Printed { id: printer.to_owned(), bytes });
             }
             Message::Listed { keep_whole, tests } => request.listing = Some((tests, keep_whole)),
             Message::Declared { node, parent, is_case, class, id, invocation } => {

@@ -100,11 +100,14 @@ impl Tree {
         is_first
     }
 
-    pub(crate) fn print(&mut self, node: usize, bytes: &[u8]) {
+    /// Returns the id of the test that printed, or else its class.
+    pub(crate) fn print(&mut self, node: usize, bytes: &[u8]) -> &str {
         let printers = if self.open.contains(&node) { vec![node] } else { self.innermost() };
-        for printer in printers {
+        for &printer in &printers {
             self.nodes[printer].output.push(bytes);
         }
+        let printer = &self.nodes[if let [only] = printers[..] { only } else { ROOT }];
+        if printer.id.is_empty() { &printer.class } else { &printer.id }
     }
 
     /// A failure beats an assumption. A second failure, as from a tear-down, joins the first.

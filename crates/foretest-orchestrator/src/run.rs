@@ -10,7 +10,9 @@ use foretest_java::{Build, Launch};
 use foretest_store::Store;
 use foretest_sys::FileHashes;
 
-use crate::Workspace;
+use crate::sources::Sources;
+use crate::test_output::OutputPolicy;
+use crate::{Update, Workspace};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Run<'a> {
@@ -18,11 +20,15 @@ pub(crate) struct Run<'a> {
     pub(crate) store: &'a Store,
     pub(crate) builder: &'a Builder,
     pub(crate) build: &'a Build,
+    pub(crate) sources: &'a Sources,
     pub(crate) hashes: &'a FileHashes,
     pub(crate) cancel: &'a Cancel,
     /// The limit for each test, if the user set one.
     pub(crate) timeout: Option<Duration>,
     pub(crate) clock: &'a Clock,
+    pub(crate) output: &'a OutputPolicy,
+    /// Takes what a run has to tell beside its events.
+    pub(crate) tell: &'a dyn Fn(Update),
 }
 
 impl<'a> Run<'a> {

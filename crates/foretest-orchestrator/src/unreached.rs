@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use foretest_core::{Fingerprint, Input, Result};
+use foretest_store::Store;
 use foretest_sys::{read_cache, write_cache};
 
 use crate::Workspace;
 use crate::inventory::Inventory;
 use crate::plan::Plan;
-use crate::run::Run;
+use crate::sources::Sources;
 
 /// After a change this large, such as a branch switch, the list says nothing about anyone's edit.
 const MOST_CHANGED_METHODS: usize = 500;
@@ -28,16 +29,17 @@ pub(crate) fn forget_changes(workspace: &Workspace) {
     let _ = std::fs::remove_file(path(workspace));
 }
 
-/// Those of `changed` that no record names, and that no changed code with a test can call.
+/// Those of `changed` that still exist, that no record names, and that no changed code with a test can call.
 pub(crate) fn among(
-    run: &Run<'_>,
+    store: &Store,
+    sources: &Sources,
     inventory: &Inventory,
     plan: &Plan,
     changed: &BTreeSet<Input>,
 ) -> Result<Vec<String>> {
     let mut unreached = BTreeSet::new();
     for method in changed.iter().filter(|_| changed.len() <= MOST_CHANGED_METHODS) {
-        if run.store.input_id(method)?.is_none() {
+        if store.input_id(method)?.is_none() && sources.has(method) {
             unreached.insert(method);
         }
     }

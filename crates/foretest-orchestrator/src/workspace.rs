@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use foretest_build::BuildOptions;
+use foretest_core::event::Printed;
 use foretest_core::{Cancel, Event, Fingerprint, Result, TestKey};
 use foretest_store::Store;
 use foretest_sys::{create_private_dir, read_cache};
 
 use crate::config::LaunchMode;
-use crate::{Config, Emit};
+use crate::{Config, Debugger, Emit};
 
 /// One working tree of a project.
 #[derive(Clone, Debug)]
@@ -30,6 +31,7 @@ impl Workspace {
     pub fn open(root: PathBuf, state_dir: PathBuf, build_args: &[String]) -> Result<Self> {
         let mut config = Config::load(&root)?;
         config.build_args.extend_from_slice(build_args);
+        config.debugger = Debugger::take_from_build_args(&mut config.build_args);
         Ok(Self { root, state_dir, config, extra_build_args: build_args.to_vec() })
     }
 
@@ -56,6 +58,16 @@ impl Workspace {
     /// Each test's chance of failure in the last run that had a test at risk.
     pub fn last_probabilities(&self) -> Vec<(TestKey, f64)> {
         read_cache(&self.probabilities_file()).unwrap_or_default()
+    }
+
+    /// What is kept of the output of the last run's tests.
+    #[doc(hidden)]
+    pub fn last_output(&self) -> Vec<Printed> {
+        read_cache(&self.output_file()).unwrap_or_default()
+    }
+
+    pub(crate) fn output_file(&self) -> PathBuf {
+        self.work_dir().join("last-output")
     }
 
     pub(crate) fn probabilities_file(&self) -> PathBuf {

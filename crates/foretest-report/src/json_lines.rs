@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-use foretest_core::event::Rank;
-use foretest_core::{Error, Event, Result};
+use foretest_core::event::{Printed, Rank};
+use foretest_core::{Error, Event, Result, TestKey};
 use serde::Serialize;
 
 use crate::Reporter;
@@ -41,6 +41,21 @@ impl<W: Write> Reporter for JsonLines<W> {
     fn rank_with_probability(&mut self, rank: Rank, probability: f64) -> Result<()> {
         self.write(&WithProbability { event: Event::Rank(rank), probability })
     }
+
+    fn printed(&mut self, printed: &Printed) -> Result<()> {
+        if printed.shown.is_empty() {
+            return Ok(());
+        }
+        self.write(&Output { key: &printed.key, text: &printed.shown })
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "event", rename = "output")]
+struct Output<'a> {
+    #[serde(flatten)]
+    key: &'a TestKey,
+    text: &'a str,
 }
 
 #[derive(Serialize)]

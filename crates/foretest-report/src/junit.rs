@@ -1,11 +1,11 @@
 //! JUnit XML, which CI systems read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use foretest_core::event::{Failure, Summary, TestResult};
-use foretest_core::{Error, Event, Result};
+use foretest_core::event::{Failure, Printed, Summary, TestResult};
+use foretest_core::{Error, Event, Result, TestKey};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite};
 
 use crate::results::{ResultKind, Results, headline, is_assertion};
@@ -18,12 +18,13 @@ pub struct JunitFile {
     path: PathBuf,
     results: Results,
     errors: Vec<Error>,
+    output: BTreeMap<TestKey, String>,
 }
 
 impl JunitFile {
     /// Nothing is written yet.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), results: Results::default(), errors: Vec::new() }
+        Self { path: path.into(), results: Results::default(), errors: Vec::new(), output: BTreeMap::new() }
     }
 
     fn report(&self, summary: &Summary) -> Report {
@@ -38,7 +39,15 @@ impl JunitFile {
             suite.add_property(("module".to_owned(), one_line(&key.module)));
             suite.add_property(("execution".to_owned(), one_line(&key.execution)));
             suite.set_time(time(results.iter().map(|result| result.seconds).sum()));
-            suite.add_test_cases(results.into_iter().map(test_case));
+            if let Some(text) = self.output.get(&key.test(class)) {
+                suite.set_system_out(body(text));
+            }
+            // The cases of one test share its output, so only the first gets it.
+            let mut seen = BTreeSet::new();
+            for result in results {
+                let is_first = seen.insert(&result.key);
+                suite.add_test_case(test_case(result, self.output.get(&result.key).filter(|_| is_first)));
+            }
             report.add_test_suite(suite);
         }
         // Without this, a build that failed would show as a run in which nothing failed.
@@ -65,9 +74,16 @@ impl Reporter for JunitFile {
         }
         Ok(())
     }
+
+    fn printed(&mut self, printed: &Printed) -> Result<()> {
+        if !printed.kept.is_empty() {
+            *self.output.entry(printed.key.clone()).or_default() += &printed.kept;
+        }
+        Ok(())
+    }
 }
 
-fn test_case(result: &TestResult) -> TestCase {
+fn test_case(result: &TestResult, printed: Option<&String>) -> TestCase {
     let failure = result.failure.clone().unwrap_or_default();
     let method = if result.key.method().is_empty() { result.key.class() } else { result.key.method() };
     let name = match &result.invocation {
@@ -76,8 +92,8 @@ fn test_case(result: &TestResult) -> TestCase {
     };
     let mut case = TestCase::new(one_line(&name), status(result, &failure));
     case.set_classname(one_line(result.key.class())).set_time(time(result.seconds));
-    if !failure.output.is_empty() {
-        case.set_system_out(body(&failure.output));
+    if let Some(output) = Some(&failure.output).filter(|output| !output.is_empty()).or(printed) {
+        case.set_system_out(body(output));
     }
     case
 }

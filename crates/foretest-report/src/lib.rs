@@ -14,13 +14,15 @@ mod table;
 mod terminal;
 mod text;
 
-use foretest_core::event::Rank;
+use foretest_core::event::{Printed, Rank};
 use foretest_core::{Event, Result};
 
 pub use github::Github;
 pub use html::{HtmlReport, PastRun, TestPast};
 pub use json_lines::JsonLines;
 pub use junit::JunitFile;
+#[doc(hidden)]
+pub use results::headline as failure_headline;
 pub use table::{Cell, Format, Table};
 pub use terminal::{Terminal, TerminalOptions, Wording};
 pub use text::{counted, duration, one_line, percent};
@@ -34,12 +36,23 @@ pub trait Reporter {
     fn rank_with_probability(&mut self, rank: Rank, _probability: f64) -> Result<()> {
         self.event(&Event::Rank(rank))
     }
+
+    /// Takes text that a test printed.
+    #[doc(hidden)]
+    fn printed(&mut self, _printed: &Printed) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Every reporter gets the event, even after one of them has failed.
 impl Reporter for Vec<Box<dyn Reporter + '_>> {
     fn event(&mut self, event: &Event) -> Result<()> {
         let outcomes: Vec<_> = self.iter_mut().map(|reporter| reporter.event(event)).collect();
+        outcomes.into_iter().collect()
+    }
+
+    fn printed(&mut self, printed: &Printed) -> Result<()> {
+        let outcomes: Vec<_> = self.iter_mut().map(|reporter| reporter.printed(printed)).collect();
         outcomes.into_iter().collect()
     }
 }

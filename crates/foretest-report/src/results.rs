@@ -70,7 +70,7 @@ pub(crate) fn is_assertion(failure: &Failure) -> bool {
 }
 
 /// The message, after the exception's class where that adds to it.
-pub(crate) fn headline(failure: &Failure) -> String {
+pub fn headline(failure: &Failure) -> String {
     match (failure.exception.as_str(), failure.message.trim()) {
         ("", text) | (text, "") => text.to_owned(),
         (_, message) if is_assertion(failure) => message.to_owned(),

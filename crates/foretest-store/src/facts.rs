@@ -46,6 +46,20 @@ impl Store {
         })
     }
 
+    /// The facts that have this input, one for each fingerprint that it was seen with.
+    #[doc(hidden)]
+    pub fn facts_about(&self, input: &Input) -> Result<FactSet> {
+        self.read(|connection| {
+            let mut facts = FactSet::new();
+            let sql = "SELECT fact.id FROM input JOIN fact ON input.id = input WHERE name = ?";
+            each_row(connection, sql, [encode(input)?], |row| {
+                facts.insert(row.get(0)?);
+                Ok(())
+            })?;
+            Ok(facts)
+        })
+    }
+
     /// The number of an input that some record depends on.
     pub fn input_id(&self, input: &Input) -> Result<Option<InputId>> {
         self.read(|connection| find_input(connection, &encode(input)?))

@@ -67,6 +67,9 @@ pub struct Config {
     /// What `confidence` does. It is no key: each command sets it.
     #[serde(skip)]
     pub at_confidence: AtConfidence,
+    /// What the build's arguments ask for. It is no key.
+    #[serde(skip)]
+    pub(crate) debugger: Option<crate::Debugger>,
 }
 
 /// How tests are launched.

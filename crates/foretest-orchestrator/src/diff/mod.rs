@@ -7,5 +7,5 @@ mod project_files;
 
 pub(crate) use current_fingerprints::{Basis, CurrentFingerprints};
 pub(crate) use jar_entries::JarEntries;
-pub(crate) use outputs::Outputs;
+pub(crate) use outputs::{OutputTree, Outputs};
 pub(crate) use project_files::ProjectFiles;

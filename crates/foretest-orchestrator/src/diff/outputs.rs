@@ -47,6 +47,12 @@ impl Outputs {
         Ok(methods)
     }
 
+    pub(crate) fn trees(&self) -> Vec<Arc<OutputTree>> {
+        let mut trees: Vec<_> = self.0.values().cloned().collect();
+        trees.sort_by(|a, b| a.output.path.cmp(&b.output.path));
+        trees
+    }
+
     pub(crate) fn of(&self, launch: &Launch) -> ClassPath {
         let trees = launch.outputs.iter().filter_map(|output| self.0.get(&output.path)).cloned().collect();
         ClassPath { trees, asked: Mutex::default() }
@@ -115,6 +121,11 @@ impl OutputTree {
     pub(crate) fn starting_with(&self, prefix: &str) -> &[(String, Fingerprint)] {
         let rest = &self.files[self.files.partition_point(|file| file.0.as_str() < prefix)..];
         &rest[..rest.partition_point(|file| file.0.starts_with(prefix))]
+    }
+
+    /// This folder's classes alone.
+    pub(crate) fn index(&self) -> ClassIndex {
+        ClassIndex::new(self.classes().by_name.clone())
     }
 
     /// Not in parallel: this runs under a lock that other tasks of the thread pool may wait for.

@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foretest_core::event::{Failure, Rank, Status, TestResult};
+use foretest_core::event::{Rank, Status, TestResult};
 use foretest_core::{Event, TestKey};
-use foretest_sys::relative_name;
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, Tests};
 use super::shared_state::SharedState;
-use crate::Emit;
+use crate::{Emit, failure_details};
 
 /// A command to run a failure again names up to this many of its writers.
 const MOST_NAMED_WRITERS: usize = 5;
@@ -139,10 +138,11 @@ impl<'a> Results<'a> {
                 self.unconfirmed.insert(index);
             }
         }
-        if let Some(failure) = &mut result.failure {
-            failure.reached = index.map(|index| context.plan.changes_reached(index)).unwrap_or_default();
-            failure.rerun = rerun_command(context, &result.key, &writers_of(state, index));
-            locate_frames(context, failure);
+        if result.failure.is_some() {
+            let writers = writers_of(state, index);
+            let writers: Vec<&str> =
+                writers.iter().map(|&writer| &*context.inventory.tests[writer].id).collect();
+            failure_details::complete(&context.run, context.plan, index, &writers, &mut result);
         }
         // A later pass says nothing until its test has ended, and it is known what state that met.
         let hides_a_failure = matches!(result.status, Status::Passed | Status::Skipped)
@@ -204,35 +204,6 @@ fn writers_of(state: &SharedState, test: Option<usize>) -> Tests {
     let mut writers = state.order().with_writers(test, |_| &[]);
     writers.retain(|&writer| Some(writer) != test);
     if writers.len() > MOST_NAMED_WRITERS { Tests::new() } else { writers }
-}
-
-fn rerun_command(context: &Context<'_>, key: &TestKey, writers: &Tests) -> String {
-    let mut words = vec!["foretest", "run", "--all", "--test", &key.id];
-    for &writer in writers {
-        words.extend(["--test", &context.inventory.tests[writer].id]);
-    }
-    if key.module != "." {
-        words.extend(["--module", &key.module]);
-    }
-    let build_args = &context.run.workspace.extra_build_args;
-    // A `-D` value may be a password.
-    let is_safe = |argument: &String| !argument.contains('=');
-    if !build_args.is_empty() && build_args.iter().all(is_safe) {
-        words.push("--");
-        words.extend(build_args.iter().map(String::as_str));
-    }
-    shell_words::join(words)
-}
-
-fn locate_frames(context: &Context<'_>, failure: &mut Failure) {
-    let source_roots = || context.run.build.modules.iter().flat_map(|module| &module.source_roots);
-    for frame in failure.frames.iter_mut().filter(|frame| !frame.file.is_empty()) {
-        let package = frame.class.rsplit_once('.').map_or("", |(package, _)| package).replace('.', "/");
-        let mut candidates = source_roots().map(|root| root.join(&package).join(&frame.file));
-        if let Some(path) = candidates.find(|path| path.is_file()) {
-            frame.file = relative_name(&context.run.workspace.root, &path);
-        }
-    }
 }
 
 #[cfg(test)]

@@ -18,6 +18,7 @@ use super::reruns::{RerunReason, missed_its_change};
 use super::shared_state::JvmId;
 use super::tasks::{Task, TaskKind};
 use super::workers::{Report, WorkerPool};
+use crate::Update;
 use crate::state_facts::{build_tool_input, forget_state_use, stamp_input};
 
 /// How long `--fail-fast` waits for the failed test's class to end, so that its trace is kept.
@@ -94,6 +95,7 @@ impl Execution<'_> {
                     }
                 }
             }
+            Report::Printed(printed) => (self.context.run.tell)(Update::Printed(printed)),
             Report::Progress { suite, root, progress } => self.take_progress(suite, root, progress),
             Report::Finished { suite, root, jvm, tests } => {
                 let place = |(id, finished): (String, _)| Some((self.context.place(suite, &id)?, finished));

@@ -119,9 +119,8 @@ impl SharedState {
     fn note_changes(&mut self, context: &Context<'_>, test: usize, trace: &Trace) {
         let found = &context.inventory.tests[test];
         for (id, class, field) in changed_state(trace) {
-            if !self.changed.contains_key(&(found.suite, id)) {
-                self.changed
-                    .insert((found.suite, id), Input::Field { class: class.into(), field: field.into() });
+            let state = Input::Field { class: class.into(), field: field.into() };
+            if self.changed.insert((found.suite, id), state).is_none() {
                 self.add_recorded_reads(context, found.suite, id);
             }
             let is_new = match &found.state_use {

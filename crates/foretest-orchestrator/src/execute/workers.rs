@@ -7,6 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use foretest_core::event::Printed;
 use foretest_core::{Cancel, Error, ErrorKind, Result};
 use foretest_jvm::{Batch, Progress};
 use foretest_select::{Job, balance_by};
@@ -18,6 +19,7 @@ use super::recorder::{Finished, outcome_of};
 use super::tasks::{Task, TaskKind};
 use crate::inventory::{Inventory, Suite};
 use crate::jvms::{Jvm, Jvms, Purpose};
+use crate::test_output::{OutputLines, OutputPolicy};
 
 const POLL: Duration = Duration::from_millis(20);
 /// With more work than this, the optimising compiler earns back its cost.
@@ -27,6 +29,7 @@ const QUICK_START_SECONDS: f64 = 1.0;
 
 pub(super) enum Report {
     Begun(Task),
+    Printed(Printed),
     Progress {
         suite: usize,
         root: usize,
@@ -44,6 +47,7 @@ pub(super) enum Report {
 pub(super) struct WorkerPool<'a> {
     inventory: &'a Inventory,
     jvms: &'a Jvms,
+    output: &'a OutputPolicy,
     suites: Vec<SuiteWork>,
     queue: Mutex<VecDeque<Task>>,
     stop: Cancel,
@@ -74,7 +78,7 @@ impl<'a> WorkerPool<'a> {
             suites[task.job.suite].seconds += task.job.seconds;
         }
         let (queue, stop) = Default::default();
-        let pool = Self { inventory, jvms, suites, queue, stop };
+        let pool = Self { inventory, jvms, output: run.output, suites, queue, stop };
         *pool.queue() = pool.balanced(tasks);
         pool
     }
@@ -182,17 +186,25 @@ impl<'a> WorkerPool<'a> {
         reports: &Sender<Report>,
     ) -> Result<()> {
         let mut by_jvm: BTreeMap<u64, Vec<(String, Finished)>> = BTreeMap::new();
-        let ran = jvm.runner.run_in_jvms(batch, &self.stop, &mut |number, progress| match progress {
+        let lines = OutputLines::new(self.output, &self.inventory.suites[suite].launch.suite, |printed| {
+            let _ = reports.send(Report::Printed(printed));
+        });
+        let mut on_progress = |number, progress| match progress {
             Progress::Finished { id, outcome, seconds, setup_seconds, trace } => {
                 let finished = Finished { outcome: outcome_of(outcome), seconds, setup_seconds, trace };
                 by_jvm.entry(number).or_default().push((id, finished));
                 ControlFlow::Continue(())
             }
             progress => {
+                lines.flush();
                 let sent = reports.send(Report::Progress { suite, root, progress });
                 sent.map_or(ControlFlow::Break(()), ControlFlow::Continue)
             }
-        });
+        };
+        let ran = jvm
+            .runner
+            .run_in_jvms(batch, &self.stop, &mut on_progress, &mut |id, bytes| lines.push(id, bytes));
+        lines.flush();
         for (jvm, tests) in by_jvm {
             let _ = reports.send(Report::Finished { suite, root, jvm, tests });
         }

@@ -6,10 +6,11 @@ mod setting_matches;
 mod suite;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use foretest_core::{Error, ErrorKind, Event, Result, TestKey};
 use foretest_java::Launch;
-use foretest_select::Standing;
+use foretest_select::{FactSet, Outcome, Standing};
 use foretest_store::{Store, StoredTest};
 use rayon::prelude::*;
 
@@ -18,12 +19,12 @@ pub(crate) use records::Records;
 pub(crate) use setting_matches::SettingMatches;
 pub(crate) use suite::Suite;
 
-use crate::Emit;
 use crate::coverage::StoredCoverage;
 use crate::diff::CurrentFingerprints;
 use crate::jvms::Jvms;
 use crate::run::Run;
 use crate::state_facts::RecordedUse;
+use crate::{Config, Emit};
 
 /// Every test of the suites that need a look, in the build's order.
 #[derive(Default)]
@@ -34,6 +35,8 @@ pub(crate) struct Inventory {
     pub(crate) cached_clean: Vec<CleanSuiteCache>,
     /// Under `--coverage`, what the tests are known to cover.
     pub(crate) coverage: Option<StoredCoverage>,
+    /// For each test, whether it is among those that the run was given by name, if it was given any.
+    pub(crate) is_named: Option<Vec<bool>>,
 }
 
 /// One test method.
@@ -62,6 +65,17 @@ pub(crate) struct Test {
 impl Test {
     pub(crate) fn is_at_risk(&self) -> bool {
         self.always || self.standing.is_pending()
+    }
+
+    /// What it depended on when it last ran and, if it failed then, when it last did not.
+    pub(crate) fn recent_facts(&self) -> impl Iterator<Item = &FactSet> {
+        let records = &self.stored.records;
+        let last_pass = records.iter().position(|record| record.outcome != Outcome::Failed);
+        records
+            .first()
+            .into_iter()
+            .chain(last_pass.filter(|&at| at > 0).map(|at| &records[at]))
+            .map(|record| &*record.facts)
     }
 
     /// The class's binary name, and the method's name without parameters.
@@ -109,6 +123,26 @@ impl Inventory {
             inventory.coverage = Some(StoredCoverage::load(run, &inventory)?);
         }
         Ok(inventory)
+    }
+
+    /// Judges the tests that the store lists. It starts no JVM, and writes nothing.
+    pub(crate) fn as_stored(
+        store: &Store,
+        config: &Config,
+        suites: &[(Launch, Arc<CurrentFingerprints>)],
+    ) -> Result<Self> {
+        let mut inventory = Self::default();
+        for (launch, current) in suites {
+            let mut suite =
+                Suite::new(Records::read(store, &launch.suite)?, launch.clone(), Arc::clone(current));
+            inventory.tests.extend(suite.judge(inventory.suites.len(), config));
+            inventory.suites.push(suite);
+        }
+        Ok(inventory)
+    }
+
+    pub(crate) fn tests_where<'a>(&'a self, mut is_wanted: impl FnMut(&'a Test) -> bool) -> Vec<usize> {
+        (0..self.tests.len()).filter(|&test| is_wanted(&self.tests[test])).collect()
     }
 
     /// Whether the test has to run for `--coverage`, at risk or not.

@@ -1,8 +1,10 @@
 //! The steps of a run, in order.
 
+mod debugged;
 mod planned;
 mod queries;
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -23,7 +25,12 @@ use crate::jvms::Jvms;
 use crate::paper::PaperTools;
 use crate::plan::{Plan, name_idle_settings};
 use crate::run::{Clock, Run};
-use crate::{Emit, RunOptions, Selection, Watched, Workspace, unreached};
+use crate::sources::Sources;
+use crate::test_output::OutputPolicy;
+use crate::{
+    Debugger, Emit, RunOptions, RunRequest, Selection, Snapshot, Target, Update, Watched, Workspace, targets,
+    unreached,
+};
 use planned::{FIRST_SUITE, Planned};
 
 /// Runs the tests of one working tree, once or again and again.
@@ -70,46 +77,74 @@ impl Pipeline {
 
     /// Builds, and runs the selected tests. The events always end with the summary.
     pub fn run(&mut self, options: &RunOptions, cancel: &Cancel, emit: Emit<'_>) -> Summary {
-        let clock = Clock::start();
-        let mut summary = Summary::default();
-        let mut opened = self.open_store(cancel, &clock, emit);
-        let mut journal = opened.is_ok().then(|| Journal::begin(&self.workspace));
-        let mut emit_and_keep = |event: Event| {
-            if let Some(journal) = &mut journal {
-                journal.add(&event);
+        let request = RunRequest { options: options.clone(), ..RunRequest::default() };
+        self.run_request(&request, cancel, &mut |update| {
+            if let Update::Event(event) = update {
+                emit(event);
             }
-            emit(event);
+        })
+    }
+
+    /// As [`Self::run`], with all that a run can be asked and can tell.
+    #[doc(hidden)]
+    pub fn run_request(
+        &mut self,
+        wanted: &RunRequest,
+        cancel: &Cancel,
+        take: &mut dyn FnMut(Update),
+    ) -> Summary {
+        let mut wanted = wanted.clone();
+        wanted.options.selection.all |= !wanted.targets.is_empty();
+        let (clock, options) = (Clock::start(), &wanted.options);
+        let mut summary = Summary::default();
+        let mut opened = self.open_store(cancel, &clock, &mut |event| take(Update::Event(event)));
+        let journal = RefCell::new(opened.is_ok().then(|| Journal::begin(&self.workspace)));
+        let take = RefCell::new(take);
+        let keep = |update: &Update| {
+            if let Some(journal) = &mut *journal.borrow_mut() {
+                journal.add(update);
+            }
         };
+        let tell = |update: Update| {
+            keep(&update);
+            take.borrow_mut()(update);
+        };
+        let emit: Emit<'_> = &mut |event| tell(Update::Event(event));
         let request = Request {
             selection: &options.selection,
+            targets: &wanted.targets,
             every_test: options.verify || options.selection.concerns_clean_tests(&self.workspace.config),
             will_run: true,
             timeout: options.timeout,
+            wants_snapshot: wanted.wants_snapshot,
+            tell: &tell,
         };
         let outcome = match &mut opened {
-            Ok((store, _lock)) => {
-                self.planned(&request, store, cancel, &clock, &mut emit_and_keep, |planned, emit| {
-                    planned.announce(false, emit)?;
-                    planned.execute(options, &mut summary, emit)
-                })
-            }
+            Ok((store, _lock)) => self.planned(&request, store, cancel, &clock, emit, |planned, emit| {
+                planned.announce(false, emit)?;
+                let asked_for = [&wanted.debugger, &planned.run.workspace.config.debugger, &planned.debugger];
+                let Some(debugger) = asked_for.into_iter().flatten().next() else {
+                    return planned.execute(&wanted, &mut summary, emit);
+                };
+                // The last run stays the one to report on.
+                journal.take();
+                planned.debug(debugger, &mut summary, emit)
+            }),
             Err(error) => Err(error.clone()),
         };
         if let Err(error) = outcome {
             summary.end_with(error.kind);
             if error.kind != ErrorKind::Interrupted {
-                emit_and_keep(Event::Error(error));
+                emit(Event::Error(error));
             }
         }
         summary.seconds = clock.seconds();
-        emit_and_keep(Event::Timings { steps: clock.steps() });
-        let last = Event::Summary(summary.clone());
-        if let Some(journal) = &mut journal {
-            journal.add(&last);
-        }
+        emit(Event::Timings { steps: clock.steps() });
+        let last = Update::Event(Event::Summary(summary.clone()));
+        keep(&last);
         // Whoever sees the summary may start the next run at once.
         let _store = opened.map(|(store, _lock)| store);
-        emit(last);
+        take.borrow_mut()(last);
         if self.is_warm
             && let Err(error) = self.jvms.keep_spares(&self.likely_launches(&Cancel::default()))
         {
@@ -144,6 +179,7 @@ impl Pipeline {
         let (mut build, records) = self.build(request.will_run, store, cancel, emit)?;
         let _mirrored_classes = self.builder.mirror_guard();
         clock.lap("build");
+        let debugger = Debugger::take_from_launches(&mut build.launches);
         let last_failure = build.failures.pop();
         for failure in build.failures.drain(..) {
             emit(Event::Error(failure));
@@ -152,12 +188,26 @@ impl Pipeline {
             return Err(last_failure.unwrap_or_else(Inventory::no_tests));
         }
 
-        let Diff { fingerprints, changed_methods } = self.diff(&build)?;
+        let Diff { fingerprints, for_snapshot, sources, changed_methods } =
+            self.diff(&build, request.wants_snapshot)?;
         clock.lap("diff");
 
         let Self { workspace, builder, hashes, jvms, watched, .. } = self;
         let timeout = timeout.map(Into::into);
-        let run = Run { workspace, store, builder, build: &build, hashes, cancel, timeout, clock };
+        let (output, tell) = (&OutputPolicy::default(), request.tell);
+        let run = Run {
+            workspace,
+            store,
+            builder,
+            build: &build,
+            sources: &sources,
+            hashes,
+            cancel,
+            timeout,
+            clock,
+            output,
+            tell,
+        };
         let _used_jvms = EndUsedJvms(jvms);
         let paper_tools = PaperTools::needed_by(&run, request.selection)?;
         let paper_tools = paper_tools.as_ref();
@@ -169,11 +219,16 @@ impl Pipeline {
             coverage::prepare(&run, request.selection, &mut launches, emit)?;
         }
         let suites = launches.into_iter().zip(fingerprints).collect();
-        let inventory = &Inventory::take(&run, suites, records, request.every_test, jvms, emit)?;
+        let mut inventory = Inventory::take(&run, suites, records, request.every_test, jvms, emit)?;
         clock.lap("select");
         if inventory.total() == 0 {
             return Err(last_failure.unwrap_or_else(Inventory::no_tests));
         }
+        if !request.targets.is_empty() {
+            let named = targets::resolve(&run, &inventory, request.targets);
+            inventory.is_named = Some(named.map_err(|no_test| last_failure.clone().unwrap_or(no_test))?);
+        }
+        let inventory = &inventory;
         if last_failure.is_none() {
             name_idle_settings(&run, inventory, request.selection, emit);
         }
@@ -186,7 +241,20 @@ impl Pipeline {
         })?;
         clock.lap("rank");
 
-        let planned = Planned { run, jvms, inventory, plan, paper_tools, changed_methods: &changed_methods };
+        if let Some(suites) = for_snapshot {
+            sources.load();
+            tell(Update::Snapshot(Arc::new(Snapshot {
+                workspace: workspace.clone(),
+                sources: Arc::clone(&sources),
+                suites,
+                changed_methods: changed_methods.clone(),
+                changes: plan.grounds.changed.iter().map(|(input, _)| input.clone()).collect(),
+                is_whole: last_failure.is_none(),
+            })));
+        }
+
+        let planned =
+            Planned { run, jvms, inventory, plan, paper_tools, changed_methods: &changed_methods, debugger };
         let outcome = then(&planned, emit);
         // Also after an error, since a change to one of these paths may mend it.
         watched.add_inventory(&workspace.root, inventory);
@@ -198,7 +266,7 @@ impl Pipeline {
         }
     }
 
-    fn diff(&mut self, build: &Build) -> Result<Diff> {
+    fn diff(&mut self, build: &Build, wants_snapshot: bool) -> Result<Diff> {
         let Self { workspace, hashes, outputs, .. } = self;
         let Workspace { root, config, .. } = &*workspace;
         let newly_changed = outputs.refresh(&build.launches, hashes, workspace)?;
@@ -209,7 +277,14 @@ impl Pipeline {
         let fingerprints_of = |launch| {
             CurrentFingerprints::new(launch, outputs, Arc::clone(&files), Arc::clone(&jar_entries), config)
         };
-        Ok(Diff { fingerprints: build.launches.iter().map(fingerprints_of).collect(), changed_methods })
+        let for_snapshot =
+            build.launches.iter().map(|launch| (launch.clone(), Arc::new(fingerprints_of(launch))));
+        Ok(Diff {
+            fingerprints: build.launches.iter().map(fingerprints_of).collect(),
+            for_snapshot: wants_snapshot.then(|| for_snapshot.collect()),
+            sources: Arc::new(Sources::new(root, &build.modules, outputs.trees())),
+            changed_methods,
+        })
     }
 
     /// While the compiler works, the likely suite's JVM starts and its records are read.
@@ -255,6 +330,7 @@ impl Pipeline {
     fn likely_launches(&self, cancel: &Cancel) -> Vec<Launch> {
         let mut launches = self.builder.last_launches();
         launches.retain(|launch| launch.through_build_tool.is_none());
+        Debugger::take_from_launches(&mut launches);
         if launches.is_empty() {
             return launches;
         }
@@ -268,14 +344,20 @@ impl Pipeline {
 
 struct Request<'a> {
     selection: &'a Selection,
+    targets: &'a [Target],
     every_test: bool,
     will_run: bool,
     timeout: Option<Span>,
+    wants_snapshot: bool,
+    tell: &'a dyn Fn(Update),
 }
 
 struct Diff {
     /// One for each of the build's launches.
     fingerprints: Vec<CurrentFingerprints>,
+    /// A snapshot has its own, since these remember what they were asked, and the records rest on that.
+    for_snapshot: Option<Vec<(Launch, Arc<CurrentFingerprints>)>>,
+    sources: Arc<Sources>,
     /// The methods of main code that changed since the last whole run.
     changed_methods: BTreeSet<Input>,
 }

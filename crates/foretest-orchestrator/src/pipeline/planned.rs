@@ -14,7 +14,8 @@ use crate::jvms::Jvms;
 use crate::paper::PaperTools;
 use crate::plan::{EarlyVerdict, Plan};
 use crate::run::Run;
-use crate::{Emit, RunOptions, unreached};
+use crate::test_output::OutputPolicy;
+use crate::{Debugger, Emit, RunRequest, unreached};
 
 /// The file that names the suite which ran first, for the next run's early JVM.
 pub(super) const FIRST_SUITE: &str = "first-suite";
@@ -27,15 +28,18 @@ pub(super) struct Planned<'a> {
     pub(super) plan: &'a Plan,
     pub(super) paper_tools: Option<&'a PaperTools>,
     pub(super) changed_methods: &'a BTreeSet<Input>,
+    /// The debugger that one of the build's launches would wait for.
+    pub(super) debugger: Option<Debugger>,
 }
 
 impl Planned<'_> {
     /// Emits the plan, and the ranks of the tests that are selected or at risk, or of all.
     pub(super) fn announce(&self, every_test: bool, emit: Emit<'_>) -> Result<()> {
         let Self { run, inventory, plan, .. } = self;
-        emit(Event::Plan(
-            plan.event(inventory, unreached::among(run, inventory, plan, self.changed_methods)?),
-        ));
+        emit(Event::Plan(plan.event(
+            inventory,
+            unreached::among(run.store, run.sources, inventory, plan, self.changed_methods)?,
+        )));
         for (test, selected) in plan.running_order(inventory) {
             if every_test || selected || inventory.tests[test].is_at_risk() {
                 emit(Event::Rank(plan.rank(inventory, test, selected)));
@@ -51,8 +55,11 @@ impl Planned<'_> {
         at_risk.map(|test| (self.inventory.key(test), self.plan.probability(test))).collect()
     }
 
-    pub(super) fn execute(&self, options: &RunOptions, summary: &mut Summary, emit: Emit<'_>) -> Result<()> {
-        let Self { run, inventory, plan, jvms, .. } = *self;
+    pub(super) fn execute(&self, request: &RunRequest, summary: &mut Summary, emit: Emit<'_>) -> Result<()> {
+        let (Self { run, inventory, plan, jvms, .. }, options) = (self, &request.options);
+        let has_names = !request.targets.is_empty() || !options.selection.tests.is_empty();
+        let is_one_named = has_names && plan.allowed.iter().filter(|&&is_allowed| is_allowed).count() == 1;
+        let run = Run { output: &OutputPolicy::new(request.show_output || is_one_named), ..*run };
         if let Some(first) = plan.order.first() {
             write_cache(
                 &run.workspace.work_dir().join(FIRST_SUITE),

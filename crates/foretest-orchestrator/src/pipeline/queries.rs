@@ -8,6 +8,7 @@ use foretest_core::{Cancel, ErrorKind, Event, Result, TestKey};
 use rustc_hash::FxHashMap;
 
 use super::{Pipeline, Planned, Request};
+use crate::analysis::{Answer, Question, View};
 use crate::config::{Strategy, TestGlob};
 use crate::parity::Parity;
 use crate::plan::{Chance, Explanation};
@@ -64,6 +65,26 @@ impl Pipeline {
         self.without_running(selection, cancel, emit, |planned, _| {
             planned.plan.explain(planned.run.store, planned.inventory, glob)
         })
+    }
+
+    /// Builds, and answers a question.
+    #[doc(hidden)]
+    pub fn ask(
+        &mut self,
+        question: &Question,
+        selection: &Selection,
+        cancel: &Cancel,
+        emit: Emit<'_>,
+    ) -> Result<Answer> {
+        self.without_running(
+            selection,
+            cancel,
+            emit,
+            |&Planned { run, inventory, plan, changed_methods, .. }, _| {
+                View { store: run.store, sources: run.sources, inventory, plan, changed_methods }
+                    .answer(question)
+            },
+        )
     }
 
     /// Builds, and lets `look` see every test with its records.
@@ -146,7 +167,15 @@ impl Pipeline {
     ) -> Result<T> {
         let clock = Clock::start();
         let (mut store, _lock) = self.open_store(cancel, &clock, emit)?;
-        let request = Request { selection, every_test: true, will_run: false, timeout: None };
+        let request = Request {
+            selection,
+            targets: &[],
+            every_test: true,
+            will_run: false,
+            timeout: None,
+            wants_snapshot: false,
+            tell: &drop,
+        };
         let found = self.planned(&request, &mut store, cancel, &clock, emit, then);
         emit(Event::Timings { steps: clock.steps() });
         found

@@ -1,7 +1,7 @@
 //! Puts a test's chance of failure into words.
 
 use foretest_bn::Past;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Plan;
 
@@ -9,7 +9,7 @@ use super::Plan;
 const CAUSES_NAMED: usize = 5;
 
 /// How likely a test is to fail, and why.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Chance {
     /// From 0 to 1.

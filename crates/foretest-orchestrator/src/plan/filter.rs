@@ -54,7 +54,9 @@ pub(crate) fn allowed(inventory: &Inventory, selection: &Selection, emit: Emit<'
             && selection.skip_slower_than.is_none_or(|limit| test.stored.seconds <= Some(limit.as_secs_f64()))
             && !selection.excludes_by_tag(test)
     };
-    let allowed: Vec<bool> = inventory.tests.iter().map(allows).collect();
+    let is_named = |test: usize| inventory.is_named.as_ref().is_none_or(|is_named| is_named[test]);
+    let allowed: Vec<bool> =
+        inventory.tests.iter().zip(0..).map(|(test, index)| is_named(index) && allows(test)).collect();
     let any_at_risk =
         inventory.tests.iter().zip(&allowed).any(|(test, &allowed)| allowed && test.is_at_risk());
     if !selection.tests.is_empty() && !selection.all && !any_at_risk {

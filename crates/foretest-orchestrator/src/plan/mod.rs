@@ -14,20 +14,22 @@ use std::time::Duration;
 use foretest_bn::{Forecast, Ranker, RiskModel};
 use foretest_core::Result;
 use foretest_select::{Cohesion, Job, Slot, Standing, schedule, within_budget};
+use foretest_store::Store;
 use rustc_hash::FxHashSet;
 
 pub use chance::Chance;
 pub(crate) use confidence::EarlyVerdict;
 pub(crate) use evidence::EvidenceWithInputs;
+pub(crate) use filter::no_match;
 pub(crate) use idle_settings::name_idle_settings;
 pub use reasons::Explanation;
 
-use crate::Emit;
 use crate::config::{AtConfidence, Strategy};
 use crate::inventory::Inventory;
 use crate::options::Selection;
 use crate::paper::{ClassRanking, PaperTools};
 use crate::run::Run;
+use crate::{Config, Emit};
 
 /// The strategy's verdict on an [`Inventory`]. Every index here is one into its tests.
 pub(crate) struct Plan {
@@ -56,21 +58,40 @@ impl Plan {
         every_test: bool,
         emit: Emit<'_>,
     ) -> Result<Self> {
-        let config = &run.workspace.config;
+        let rank_classes = &mut |emit: Emit<'_>| match paper_tools {
+            Some(tools) => tools.rank_classes(run, inventory, emit),
+            None => Ok(None),
+        };
+        Self::from_records(
+            run.store,
+            &run.workspace.config,
+            inventory,
+            selection,
+            every_test,
+            rank_classes,
+            emit,
+        )
+    }
+
+    /// As [`Self::make`], which needs no more of a run than this, unless the papers' tools rank the classes.
+    pub(crate) fn from_records(
+        store: &Store,
+        config: &Config,
+        inventory: &Inventory,
+        selection: &Selection,
+        every_test: bool,
+        rank_classes: &mut dyn FnMut(Emit<'_>) -> Result<Option<ClassRanking>>,
+        emit: Emit<'_>,
+    ) -> Result<Self> {
         let strategy = selection.strategy_under(config);
         let threshold = selection.threshold.or(config.threshold(strategy)).map(f64::from);
         let allowed = filter::allowed(inventory, selection, emit)?;
-        let grounds =
-            EvidenceWithInputs::gather(run.store, inventory, strategy, every_test || selection.all)?
-                .keep_calls(run.store, strategy == Strategy::Sbrm && config.sbrm.compares_pairs())?;
+        let grounds = EvidenceWithInputs::gather(store, inventory, strategy, every_test || selection.all)?
+            .keep_calls(store, strategy == Strategy::Sbrm && config.sbrm.compares_pairs())?;
         let mut slots = groups::slots(inventory);
-        let classes = match paper_tools {
-            Some(tools) => tools.rank_classes(run, inventory, emit)?,
-            None => None,
-        };
-        let background = grounds.background(run.store, inventory)?;
-        let forecast =
-            Forecast::new(&grounds.evidence, &background, learning::experience(run.store, inventory)?);
+        let classes = rank_classes(emit)?;
+        let background = grounds.background(store, inventory)?;
+        let forecast = Forecast::new(&grounds.evidence, &background, learning::experience(store, inventory)?);
         let ranker = match (&classes, strategy) {
             (Some(classes), _) => {
                 groups::keep_classes_together(&mut slots);

@@ -6,7 +6,7 @@ use foretest_core::event::{self, FORMAT_VERSION, Rank};
 use foretest_core::{Input, Result};
 use foretest_select::{Standing, schedule};
 use foretest_store::{KeepOrder, Store};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Chance, Plan, filter};
 use crate::config::TestGlob;
@@ -16,7 +16,7 @@ use crate::inventory::{Inventory, Test};
 const CHANGES_NAMED: usize = 5;
 
 /// All that there is to say about one test.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Explanation {
     /// Its priority and reasons.
     #[serde(flatten)]

@@ -2,11 +2,12 @@
 
 mod data;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
 use askama::Template;
-use foretest_core::event::{Failure, Plan, Rank, Summary, TestResult, Timing, Verdict};
+use foretest_core::event::{Failure, Plan, Printed, Rank, Summary, TestResult, Timing, Verdict};
 use foretest_core::{Error, Event, Result, TestKey};
 
 use crate::results::{ResultKind, Results, headline};
@@ -66,7 +67,22 @@ impl HtmlReport {
 
     /// Writes the page, with the chance of failure that these tests had before the run.
     pub fn write_with_probabilities(&self, path: &Path, probabilities: &[(TestKey, f64)]) -> Result<()> {
+        self.write_with_output(path, probabilities, &[])
+    }
+
+    /// The same, with what the tests printed.
+    #[doc(hidden)]
+    pub fn write_with_output(
+        &self,
+        path: &Path,
+        probabilities: &[(TestKey, f64)],
+        output: &[Printed],
+    ) -> Result<()> {
         let run = Run::of(&self.events);
+        let mut by_test: BTreeMap<String, String> = BTreeMap::new();
+        for printed in output {
+            *by_test.entry(test_name(&printed.key)).or_default() += &printed.kept;
+        }
         let page = Page {
             project: one_line(&self.project),
             failures: failures(&run.results),
@@ -74,6 +90,7 @@ impl HtmlReport {
             slow: self.top(|test| test.seconds, |test| duration(test.seconds)),
             data: data::json(&run, &self.runs, &self.tests, probabilities)?,
             runs: &self.runs,
+            output: by_test,
             run,
         };
         crate::write_file(path, &page.render().map_err(|error| Error::unexpected(&error))?)
@@ -128,6 +145,8 @@ struct Page<'a> {
     failures: Vec<ShownFailure>,
     flaky: Vec<(String, String)>,
     slow: Vec<(String, String)>,
+    /// What each test printed, by its name.
+    output: BTreeMap<String, String>,
     data: String,
 }
 

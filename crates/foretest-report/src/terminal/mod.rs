@@ -5,8 +5,8 @@ mod wording;
 
 use std::io::{IsTerminal, Write};
 
-use foretest_core::event::{Rank, TestResult};
-use foretest_core::{Event, Result};
+use foretest_core::event::{Printed, Rank, TestResult};
+use foretest_core::{Event, Result, TestKey};
 
 use crate::Reporter;
 use crate::results::{ResultKind, Results};
@@ -50,6 +50,8 @@ pub struct Terminal {
     progress: Progress,
     results: Results,
     ranked: usize,
+    /// The test whose output the last lines are.
+    printer: Option<TestKey>,
 }
 
 impl Terminal {
@@ -68,6 +70,7 @@ impl Terminal {
             progress: Progress::new(options.progress_bar),
             results: Results::of_trouble(),
             ranked: 0,
+            printer: None,
         }
     }
 
@@ -136,6 +139,7 @@ impl Terminal {
         if lines.is_empty() {
             return Ok(());
         }
+        self.printer = None;
         if self.options.ci_log {
             lines = lines.replace("##[", "## [");
         }
@@ -152,5 +156,14 @@ impl Reporter for Terminal {
     fn rank_with_probability(&mut self, rank: Rank, probability: f64) -> Result<()> {
         let lines = if self.options.ranks { self.rank(&rank, Some(probability)) } else { String::new() };
         self.print(lines)
+    }
+
+    fn printed(&mut self, printed: &Printed) -> Result<()> {
+        if printed.shown.is_empty() {
+            return Ok(());
+        }
+        self.print(self.wording.printed(printed, self.printer.as_ref() != Some(&printed.key)))?;
+        self.printer = Some(printed.key.clone());
+        Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 use foretest_core::Error;
-use foretest_core::event::{Failure, Frame, Plan, Rank, Summary, TestResult, Timing, Verdict};
+use foretest_core::event::{Failure, Frame, Plan, Printed, Rank, Summary, TestResult, Timing, Verdict};
 
 use crate::results::{ResultKind, Results, headline};
 use crate::text::{case_name, clip, counted, duration, many_lines, number, one_line, percent, test_name};
@@ -155,6 +155,15 @@ impl Wording {
         let cells = row([&place.to_string(), &priority, &chance, &time, runs, &test_name(&rank.key)]);
         let reasons = self.paint(DIM, &one_line(&rank.reasons.join("; ")));
         format!("{heading}{}\n", format!("{cells}  {reasons}").trim_end())
+    }
+
+    /// A test's output behind a bar, under its name if `is_first`.
+    #[doc(hidden)]
+    pub fn printed(self, printed: &Printed, is_first: bool) -> String {
+        let heading =
+            if is_first { format!("Output of {}:\n", test_name(&printed.key)) } else { String::new() };
+        let (text, bar) = (many_lines(&printed.shown), self.paint(DIM, "|"));
+        text.lines().fold(heading, |lines, line| lines + format!("  {bar} {line}").trim_end() + "\n")
     }
 
     /// How many tests at risk did not run, if any.
