@@ -17,6 +17,7 @@ mod frameworks;
 mod gradle;
 mod hook;
 mod idle_settings;
+mod inner_loop;
 mod jdks;
 mod kills;
 mod limits;

@@ -177,6 +177,13 @@ fn keys_work_on_a_terminal(project: &Project) {
     terminal.press("r");
     terminal.shows(&["Round 8", "PASSED"]);
 
+    edit(project, "2 * cents", "6 * cents");
+    terminal.shows(&["Round 9", "FAILED"]);
+    terminal.press("d");
+    terminal.shows(&["Round 10: debugging", "waiting for a debugger on 127.0.0.1:", "jdb -attach"]);
+    terminal.press("r");
+    terminal.shows(&["Round 11", "FAILED"]);
+
     assert!(!terminal.is_cooked());
     terminal.press("q");
     assert_eq!(terminal.process.exit_code(), Some(0));

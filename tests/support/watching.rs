@@ -15,7 +15,7 @@ use super::waiting::PATIENCE;
 use super::{Outcome, eventually};
 
 /// Killed when dropped, so that a failed test leaves nothing behind.
-pub(crate) struct Running(Child);
+pub(crate) struct Running(pub(super) Child);
 
 impl Running {
     pub(crate) fn id(&self) -> u32 {

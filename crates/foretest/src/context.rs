@@ -45,9 +45,12 @@ impl Context {
 
     /// The project that the folder is in.
     pub(crate) fn workspace(&self, build_args: &[String]) -> Result<Workspace> {
-        let root = find_root(&self.directory)?;
-        let state_dir = state_dir(&root);
-        Workspace::open(root, state_dir, build_args)
+        workspace_around(&self.directory, build_args)
+    }
+
+    /// The file that a word on the command line names, if it names one.
+    pub(crate) fn file_named(&self, word: &str) -> Option<PathBuf> {
+        dunce::canonicalize(self.directory.join(word)).ok().filter(|path| path.is_file())
     }
 
     /// The terminal, or JSON lines.
@@ -84,6 +87,13 @@ impl Context {
         }
         kind.exit_code()
     }
+}
+
+/// The project that a folder is in.
+pub(crate) fn workspace_around(folder: &Path, build_args: &[String]) -> Result<Workspace> {
+    let root = find_root(folder)?;
+    let state_dir = state_dir(&root);
+    Workspace::open(root, state_dir, build_args)
 }
 
 /// Where a project's records are. Projects in different folders of one repository are kept apart.

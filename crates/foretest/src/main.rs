@@ -10,7 +10,6 @@ mod panic;
 mod previous;
 #[cfg(test)]
 mod reference_tests;
-mod server;
 mod signals;
 
 use std::process::ExitCode;

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use foretest_core::{Event, Result, exit_code};
-use foretest_orchestrator::{Pipeline, RunOptions};
+use foretest_orchestrator::{Pipeline, RunOptions, RunRequest};
 use foretest_report::{TerminalOptions, counted};
 
 use crate::commands::run::report_run;
@@ -26,8 +26,12 @@ pub(crate) fn baseline(args: &BaselineArgs, context: &Context) -> Result<u8> {
     if !args.clear {
         let options = RunOptions { mark_known: true, ..RunOptions::default() };
         let reporters = vec![context.reporter(TerminalOptions::detect())];
-        return report_run(&args.build, reporters, false, context, |workspace, emit| {
-            Ok(Pipeline::open(workspace)?.run(&options, &context.cancel, emit))
+        return report_run(&args.build, reporters, false, context, |workspace, tell| {
+            Ok(Pipeline::open(workspace)?.run_request(
+                &RunRequest { options, ..RunRequest::default() },
+                &context.cancel,
+                tell,
+            ))
         });
     }
     let store = context.workspace(&[])?.store(&mut |event| context.show(&event))?;

@@ -2,27 +2,32 @@
 
 use clap::Args;
 use foretest_core::{Event, Result, exit_code};
-use foretest_orchestrator::config::{AtConfidence, TestGlob};
-use foretest_orchestrator::{Chance, Explanation, Pipeline, Selection};
+use foretest_orchestrator::config::AtConfidence;
+use foretest_orchestrator::{Answer, Chance, Explanation, MethodReach, Pipeline, Question, Selection};
 use foretest_report::{JsonLines, counted, duration, one_line, percent};
+use foretest_server::ask_session;
 use serde::Serialize;
+use serde_json::json;
 
 use crate::cli::Format;
+use crate::commands::run::may_use_session;
 use crate::context::Context;
 use crate::flags::{BuildFlags, SelectionFlags};
 use crate::previous::PreviousFlags;
 
 /// Dependencies that are listed without `--dependencies`.
 const DEPENDENCIES_SHOWN: usize = 8;
+/// The same for the tests of each method, where there are several methods.
+const TESTS_SHOWN: usize = 10;
 
-/// Say why a test is at risk or clean, and what makes up its priority
+/// Say why a test is at risk or clean, and what makes up its priority; or which tests reach a method
 #[derive(Debug, Args)]
-#[command(after_help = "Example:\n  foretest explain 'CartTest#addsTax'")]
+#[command(after_help = "Examples:\n  foretest explain 'CartTest#addsTax'\n  foretest explain Cart.total")]
 pub(crate) struct ExplainArgs {
-    /// A test's id, a class, or a glob
-    #[arg(value_name = "TEST")]
-    name: TestGlob,
-    /// List all that the test depends on
+    /// A test, a test class or a glob; or a method, a class or a source file
+    #[arg(value_name = "NAME")]
+    name: String,
+    /// List all that the test depends on, or all tests of each method
     #[arg(long)]
     dependencies: bool,
     #[command(flatten)]
@@ -46,23 +51,72 @@ pub(crate) fn explain(args: &ExplainArgs, context: &Context) -> Result<u8> {
     let previous = args.previous.open(context)?;
     let selection = Selection { previous: previous.folder.clone(), ..args.selection.selection() };
     let workspace = context.workspace(&args.build.build_args)?;
-    let mut pipeline = Pipeline::open(args.selection.configure(workspace, AtConfidence::Stop))?;
-    let explanations =
-        pipeline.explain_with_chances(&args.name, &selection, &context.cancel, &mut |event| {
-            if !matches!(event, Event::Timings { .. }) {
-                context.show(&event);
-            }
-        })?;
-    for (explanation, chance) in &explanations {
-        match context.format {
-            Format::Json => JsonLines::new(std::io::stdout()).write(&Line { explanation, chance })?,
-            _ => foretest_report::print(
-                &mut std::io::stderr(),
-                &describe(explanation, chance, args.dependencies),
-            )?,
+    let workspace = args.selection.configure(workspace, AtConfidence::Stop);
+    let question =
+        context.file_named(&args.name).map_or_else(|| Question::Name(args.name.clone()), Question::File);
+    let emit = &mut |event| {
+        if !matches!(event, Event::Timings { .. }) {
+            context.show(&event);
         }
+    };
+    let ask = || ask_session(&workspace, &question, &selection, &context.cancel, emit);
+    let answer = match may_use_session(&workspace).then(ask).flatten() {
+        Some(answer) => answer?,
+        None => Pipeline::open(workspace)?.ask(&question, &selection, &context.cancel, emit)?,
+    };
+    let (mut json, is_json) = (JsonLines::new(std::io::stdout()), context.format == Format::Json);
+    let print = |text: String| foretest_report::print(&mut std::io::stderr(), &text);
+    match answer {
+        Answer::Tests(tests) if is_json => {
+            tests.iter().try_for_each(|(explanation, chance)| json.write(&Line { explanation, chance }))?
+        }
+        Answer::Tests(tests) => print(
+            tests
+                .iter()
+                .map(|(explanation, chance)| describe(explanation, chance, args.dependencies))
+                .collect(),
+        )?,
+        Answer::Methods(methods) if is_json => {
+            methods.iter().try_for_each(|reach| json.write(&reach_line(reach)))?
+        }
+        Answer::Methods(methods) => {
+            let most = if args.dependencies || methods.len() == 1 { usize::MAX } else { TESTS_SHOWN };
+            print(methods.iter().map(|reach| describe_reach(reach, most)).collect())?
+        }
+        Answer::Ranks(..) => {}
     }
     Ok(exit_code::OK)
+}
+
+fn reach_line(reach: &MethodReach) -> serde_json::Value {
+    json!({
+        "event": "reach",
+        "class": reach.method.class().map(|class| class.replace('/', ".")),
+        "method": reach.method.to_string(),
+        "tests": reach.tests,
+        "unrecorded": reach.unrecorded,
+    })
+}
+
+fn describe_reach(reach: &MethodReach, most_tests: usize) -> String {
+    let mut lines = vec![match reach.reaching {
+        0 => format!("No test is known to reach {}.", reach.method),
+        count => format!("{} is reached by {}:", reach.method, counted(count, "test")),
+    }];
+    for test in reach.tests.iter().take(most_tests) {
+        let module = if test.key.module == "." { String::new() } else { format!(" in {}", test.key.module) };
+        lines.push(format!("  - {}{module} ({})", test.key.id, test.state.words()));
+    }
+    if reach.reaching > most_tests {
+        lines.push("    (--dependencies lists the rest)".to_owned());
+    }
+    if reach.unrecorded > 0 {
+        lines.push(format!(
+            "  It may also be reached by {} with no record.",
+            counted(reach.unrecorded, "test")
+        ));
+    }
+    lines.iter().map(|line| format!("{}\n", one_line(line))).collect()
 }
 
 fn describe(explanation: &Explanation, chance: &Chance, every_dependency: bool) -> String {

@@ -37,7 +37,7 @@ pub(crate) fn report(args: &ReportArgs, context: &Context) -> Result<u8> {
             .collect(),
     };
     let path = context.path(&args.output);
-    report.write_with_probabilities(&path, &workspace.last_probabilities())?;
+    report.write_with_output(&path, &workspace.last_probabilities(), &workspace.last_output())?;
     if context.format == Format::Json {
         let line = serde_json::json!({ "event": "report", "path": path.to_string_lossy() });
         JsonLines::new(std::io::stdout()).write(&line)?;

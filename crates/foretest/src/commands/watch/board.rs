@@ -1,11 +1,15 @@
 //! What the screen says: the state of the tests now, in place of a log of how it came about.
 
-use foretest_core::event::{Plan, Status, Summary, TestResult, Verdict};
-use foretest_core::{Error, Event};
+use std::collections::VecDeque;
+
+use foretest_core::event::{Plan, Printed, Status, Summary, TestResult, Verdict};
+use foretest_core::{Error, Event, TestKey};
 use foretest_report::{Wording, counted, one_line};
 
 /// With more failures than this, the first has its details and the rest a line each.
 const MOST_IN_FULL: usize = 5;
+/// The latest pieces of output that stay on the screen, each a line or a few.
+const MOST_OUTPUT: usize = 200;
 
 #[derive(Debug, Default)]
 pub(super) struct Board {
@@ -17,13 +21,16 @@ pub(super) struct Board {
     summary: Option<Summary>,
     activity: String,
     started: usize,
+    output: VecDeque<Printed>,
+    /// Whether the round keeps to tests that were named, so that the others stay as they were.
+    has_targets: bool,
 }
 
 impl Board {
     /// The failures stay up until the new round has something to say about them.
-    pub(super) fn begin_round(&mut self) {
+    pub(super) fn begin_round(&mut self, has_targets: bool) {
         let troubled = self.troubled.drain(..).map(|(result, _)| (result, false)).collect();
-        *self = Self { troubled, activity: "compiling".into(), ..Self::default() };
+        *self = Self { troubled, has_targets, activity: "compiling".into(), ..Self::default() };
     }
 
     pub(super) fn event(&mut self, event: &Event) {
@@ -41,13 +48,30 @@ impl Board {
                 self.errors.push(error.clone())
             }
             Event::Summary(summary) => {
-                if !matches!(summary.verdict, Verdict::Cancelled | Verdict::Error) {
+                if !self.has_targets && !matches!(summary.verdict, Verdict::Cancelled | Verdict::Error) {
                     self.troubled.retain(|&(_, is_current)| is_current);
                 }
                 self.summary = Some(summary.clone());
             }
             _ => {}
         }
+    }
+
+    pub(super) fn printed(&mut self, printed: Printed) {
+        if self.output.len() == MOST_OUTPUT {
+            self.output.pop_front();
+        }
+        self.output.push_back(printed);
+    }
+
+    pub(super) fn await_debugger(&mut self, port: u16) {
+        self.activity = format!("waiting for a debugger on 127.0.0.1:{port} (r gives up)");
+    }
+
+    /// As [`Self::body`] orders them.
+    pub(super) fn first_failure(&self) -> Option<&TestKey> {
+        let troubled = self.troubled.iter().map(|(result, _)| result);
+        troubled.min_by_key(|result| !is_failure(result)).map(|result| &result.key)
     }
 
     fn test(&mut self, result: &TestResult) {
@@ -90,6 +114,11 @@ impl Board {
         }
         text.extend(self.plan.iter().map(|plan| wording.plan(plan)));
         text.extend(self.notices.iter().map(|notice| wording.notice(notice)));
+        let mut printer = None;
+        for printed in &self.output {
+            text += &wording.printed(printed, printer != Some(&printed.key));
+            printer = Some(&printed.key);
+        }
         text
     }
 }

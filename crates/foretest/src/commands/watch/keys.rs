@@ -1,18 +1,16 @@
 //! What the keys do.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use foretest_server::Command;
 
 /// The help line, with the keys of [`Keyboard::press`].
-pub(super) const HELP: &str = "r run again  a run all  f failed only  / filter  p pause  ↑↓ scroll  q quit";
+const HELP: &str = "r run again  a run all  f failed only  d debug  / filter  p pause  ↑↓ scroll  q quit";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Action {
-    RunAgain,
-    RunAll,
-    ToggleFailedOnly,
-    /// An empty text ends the filter.
-    Filter(String),
-    TogglePause,
+    Command(Command),
+    /// Debug the failure that is shown.
+    Debug,
     Scroll(isize),
     Quit,
     Interrupt,
@@ -21,10 +19,18 @@ pub(super) enum Action {
 #[derive(Debug, Default)]
 pub(super) struct Keyboard {
     /// The filter, while it is being typed.
-    pub(super) typing: Option<String>,
+    typing: Option<String>,
 }
 
 impl Keyboard {
+    /// The help line, or the prompt for a filter.
+    pub(super) fn footer(&self) -> String {
+        match &self.typing {
+            Some(text) => format!("Filter (Enter to apply, empty for none): {text}█"),
+            None => HELP.to_owned(),
+        }
+    }
+
     pub(super) fn press(&mut self, key: KeyEvent) -> Option<Action> {
         const PAGE: isize = 15;
         if key.modifiers == KeyModifiers::CONTROL && key.code != KeyCode::Char('j') {
@@ -34,7 +40,7 @@ impl Keyboard {
         let code = if key.modifiers == KeyModifiers::CONTROL { KeyCode::Enter } else { key.code };
         if let Some(text) = &mut self.typing {
             match code {
-                KeyCode::Enter => return self.typing.take().map(Action::Filter),
+                KeyCode::Enter => return self.typing.take().map(Command::Filter).map(Action::Command),
                 KeyCode::Esc => self.typing = None,
                 KeyCode::Backspace => _ = text.pop(),
                 KeyCode::Char(letter) => text.push(letter),
@@ -43,10 +49,11 @@ impl Keyboard {
             return None;
         }
         match code {
-            KeyCode::Char('r') | KeyCode::Enter => Some(Action::RunAgain),
-            KeyCode::Char('a') => Some(Action::RunAll),
-            KeyCode::Char('f') => Some(Action::ToggleFailedOnly),
-            KeyCode::Char('p' | ' ') => Some(Action::TogglePause),
+            KeyCode::Char('r') | KeyCode::Enter => Some(Action::Command(Command::RunAgain)),
+            KeyCode::Char('a') => Some(Action::Command(Command::RunAll)),
+            KeyCode::Char('f') => Some(Action::Command(Command::ToggleFailedOnly)),
+            KeyCode::Char('p' | ' ') => Some(Action::Command(Command::TogglePause)),
+            KeyCode::Char('d') => Some(Action::Debug),
             KeyCode::Char('q') => Some(Action::Quit),
             KeyCode::Up | KeyCode::Char('k') => Some(Action::Scroll(-1)),
             KeyCode::Down | KeyCode::Char('j') => Some(Action::Scroll(1)),

@@ -20,7 +20,7 @@ const CODE_EXTENSIONS: [&str; 6] = ["java", "kt", "kts", "groovy", "scala", "gra
 const CODE_NAMES: [&str; 3] = ["pom.xml", "pipeline.toml", "pipeline.local.toml"];
 
 #[derive(Debug, Default)]
-pub(super) struct Triage {
+pub(crate) struct Triage {
     /// What tests have been seen to write.
     written: BTreeSet<PathBuf>,
     /// The content that each file last had when it changed. A build may rewrite a file as it was.
@@ -34,7 +34,7 @@ pub(super) struct Triage {
 
 /// What is left of a round's doubts at its end.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Leftover {
+pub(crate) enum Leftover {
     Nothing,
     Saves(BTreeSet<PathBuf>),
     /// Something in every round writes to this file, which no longer starts another.
@@ -42,13 +42,13 @@ pub(super) enum Leftover {
 }
 
 impl Triage {
-    pub(super) fn between_rounds(&mut self, paths: &BTreeSet<PathBuf>) {
+    pub(crate) fn between_rounds(&mut self, paths: &BTreeSet<PathBuf>) {
         self.contents.retain(|path, _| !paths.contains(path));
         (self.echoes, self.was_cut) = (0, false);
     }
 
     /// The changes that are surely saves. The others are kept for [`Self::round_ended`].
-    pub(super) fn during_round(&mut self, paths: BTreeSet<PathBuf>, tests_began: bool) -> BTreeSet<PathBuf> {
+    pub(crate) fn during_round(&mut self, paths: BTreeSet<PathBuf>, tests_began: bool) -> BTreeSet<PathBuf> {
         let mut saves = BTreeSet::new();
         for path in paths {
             if self.is_as_before(&path) || (tests_began && self.written.contains(&path)) {
@@ -69,19 +69,19 @@ impl Triage {
     }
 
     /// Whether the round should now give way to the changes in doubt.
-    pub(super) fn should_cut(&mut self) -> bool {
+    pub(crate) fn should_cut(&mut self) -> bool {
         let is_due = self.deadline.take_if(|deadline| *deadline <= Instant::now()).is_some();
         self.was_cut |= is_due;
         is_due
     }
 
-    pub(super) fn test_wrote(&mut self, path: PathBuf) {
+    pub(crate) fn test_wrote(&mut self, path: PathBuf) {
         self.doubtful.remove(&path);
         self.deadline = self.deadline.filter(|_| !self.doubtful.is_empty());
         self.written.insert(path);
     }
 
-    pub(super) fn round_ended(&mut self) -> Leftover {
+    pub(crate) fn round_ended(&mut self) -> Leftover {
         let saves = std::mem::take(&mut self.doubtful);
         // Scratch files have a new name each time, and would pile up.
         self.contents.retain(|path, _| path.exists());
