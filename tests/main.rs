@@ -11,6 +11,7 @@ mod confidence;
 mod confirm;
 mod coverage;
 mod doctor;
+mod editors;
 mod eval_dataset;
 mod eval_project;
 mod frameworks;

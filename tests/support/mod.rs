@@ -1,5 +1,7 @@
 //! What the end-to-end tests share.
 
+#[cfg(target_os = "linux")]
+pub(crate) mod editor;
 mod outcome;
 pub(crate) mod processes;
 mod project;

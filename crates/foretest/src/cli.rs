@@ -45,6 +45,7 @@ pub(crate) enum Format {
 pub(crate) enum Command {
     Run(commands::run::RunArgs),
     Watch(commands::watch::WatchArgs),
+    Lsp(commands::lsp::LspArgs),
     Hook(commands::hook::HookArgs),
     Status(commands::status::StatusArgs),
     Stop(commands::status::StopArgs),
@@ -73,7 +74,7 @@ impl Command {
     pub(crate) fn prints_a_table(&self) -> bool {
         !matches!(self, Self::Run(_) | Self::Explain(_) | Self::Baseline(_) | Self::Report(_) | Self::Init(_))
             && !matches!(self, Self::Watch(_) | Self::Hook(_) | Self::Status(_) | Self::Stop(_))
-            && !matches!(self, Self::Completions(_) | Self::Man(_))
+            && !matches!(self, Self::Completions(_) | Self::Man(_) | Self::Lsp(_))
     }
 }
 

@@ -40,6 +40,7 @@ fn dispatch(command: Command, context: &Context) -> foretest_core::Result<u8> {
     match command {
         Command::Run(args) => commands::run::run(&args, context),
         Command::Watch(args) => commands::watch::watch(&args, context),
+        Command::Lsp(args) => commands::lsp::lsp(&args, context),
         Command::Hook(args) => commands::hook::hook(&args, context),
         Command::Status(args) => commands::status::status(&args, context),
         Command::Stop(args) => commands::status::stop(&args, context),
