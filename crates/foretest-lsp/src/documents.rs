@@ -5,9 +5,11 @@ use std::ops::Range as Bytes;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use foretest_core::Input;
 use lsp_types::{Position, Range, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
+use crate::other_languages;
 use crate::outline::{self, Declaration};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
@@ -57,6 +59,16 @@ impl Text {
 pub(crate) struct Source {
     pub(crate) text: Text,
     pub(crate) declarations: Vec<Declaration>,
+}
+
+impl Source {
+    /// Where a compiled method's name stands.
+    pub(crate) fn name_of(&self, method: &Input) -> Option<Range> {
+        if self.declarations.is_empty() {
+            return other_languages::find(&self.text, method);
+        }
+        outline::find(&self.declarations, method).map(|place| self.declarations[place].name_range)
+    }
 }
 
 /// The editor's folder, and the files that it has open.

@@ -10,6 +10,7 @@ mod commands;
 mod compile_errors;
 mod documents;
 mod explorer;
+mod other_languages;
 mod outline;
 mod problems;
 mod progress;

@@ -53,8 +53,7 @@ impl Declaration {
 
 /// The place among `declarations` of a compiled method.
 pub(crate) fn find(declarations: &[Declaration], method: &Input) -> Option<usize> {
-    let Input::Method { class, method: signature } = method else { return None };
-    let name = signature.split('(').next()?;
+    let (class, name) = (method.class()?, compiled_name(method)?);
     let shown = method.to_string();
     let listed = shown.split_once('(')?.1.trim_end_matches(')').split(", ").filter(|name| !name.is_empty());
     let parameters: Vec<String> =
@@ -63,6 +62,12 @@ pub(crate) fn find(declarations: &[Declaration], method: &Input) -> Option<usize
     let alike =
         alike.filter_map(|(place, declared)| Some((declared.likeness(class, name, &parameters)?, place)));
     alike.max().map(|(_, place)| place)
+}
+
+/// Such as `total` or `<init>`.
+pub(crate) fn compiled_name(method: &Input) -> Option<&str> {
+    let Input::Method { method: signature, .. } = method else { return None };
+    signature.split('(').next()
 }
 
 /// What can be made out, also in a source that does not compile.

@@ -9,8 +9,9 @@ use foretest_orchestrator::FailurePlaces;
 use foretest_report::{counted, failure_headline};
 use lsp_types::{Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, Range};
 
+use crate::compile_errors;
 use crate::documents::{Documents, path_of, saved_text};
-use crate::{compile_errors, outline};
+use crate::outline::compiled_name;
 
 /// With more than this, one cause is behind most, and an editor only slows down.
 const MOST_FAILURES: usize = 500;
@@ -85,15 +86,11 @@ impl Problems {
             .filter(|thrown| Some(thrown) != place.as_ref());
         let mut reached = Vec::new();
         for (method, file) in &places.reached {
-            let source = documents.as_saved(file);
-            let declared = outline::find(&source.declarations, method).map(|at| &source.declarations[at]);
-            let holds_failure = |range: Range| {
-                place.as_ref().is_some_and(|place| {
-                    place.file == *file && (range.start..range.end).contains(&place.range.start)
-                })
-            };
-            if let Some(declared) = declared.filter(|declared| !holds_failure(declared.whole_range)) {
-                reached.push((method.to_string(), Place { file: file.clone(), range: declared.name_range }));
+            // A link from a test to itself says nothing.
+            let is_own = compiled_name(method) == Some(method_name(&result.key))
+                && place.as_ref().is_some_and(|place| place.file == *file);
+            if !is_own && let Some(range) = documents.as_saved(file).name_of(method) {
+                reached.push((method.to_string(), Place { file: file.clone(), range }));
             }
         }
         let problems = self.failures.entry(result.key.clone()).or_default();
