@@ -117,12 +117,14 @@ fn lenses_run_and_debug_tests(editor: &mut Editor) {
     assert!(end["params"]["value"]["message"].as_str().unwrap().contains("1 passed"), "{end}");
 
     let place = json!({"textDocument": {"uri": editor.uri(PRICE)}, "range": lens["range"], "context": {"diagnostics": []}});
-    let debug = editor.ask("textDocument/codeAction", place)["result"][1].clone();
+    let debug = editor.ask("textDocument/codeAction", place.clone())["result"][1].clone();
     assert_eq!(debug["title"], "Debug the tests that reach Price.doubled(int)");
     editor.ask("workspace/executeCommand", debug);
     let told = editor.until("word of the debugger", |message| message["method"] == "window/showMessage");
     assert!(told["params"]["message"].as_str().unwrap().contains("debugger on 127.0.0.1:"), "{told}");
-    editor.ask("workspace/executeCommand", json!({"command": "foretest.stop"}));
+    let stop = editor.ask("textDocument/codeAction", place)["result"][0].clone();
+    assert_eq!(stop["title"], "Stop debugging");
+    editor.ask("workspace/executeCommand", stop);
 }
 
 fn bad_messages_get_an_error(editor: &mut Editor) {

@@ -17,7 +17,7 @@ pub(crate) const RUN: &str = "foretest.run";
 pub(crate) const DEBUG: &str = "foretest.debug";
 pub(crate) const SHOW_OUTPUT: &str = "foretest.showOutput";
 const RUN_ALL: &str = "foretest.runAll";
-const STOP: &str = "foretest.stop";
+pub(crate) const STOP: &str = "foretest.stop";
 pub(crate) const ALL: [&str; 5] = [RUN, DEBUG, SHOW_OUTPUT, RUN_ALL, STOP];
 
 pub(crate) fn with_arguments(name: &str, title: String, arguments: &[impl Serialize]) -> lsp_types::Command {

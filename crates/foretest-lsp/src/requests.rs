@@ -14,6 +14,7 @@ use lsp_types::{
 use serde_json::{Value, from_value, json};
 
 use crate::annotations::{Annotation, annotate};
+use crate::commands;
 use crate::documents::path_of;
 use crate::server::Server;
 use crate::transport::Refusal;
@@ -107,7 +108,14 @@ impl Server {
                 let range = annotation.declaration.whole_range;
                 (range.start.line..=range.end.line).contains(&params.range.start.line)
             });
-            json!(around.map(|annotation| annotation.actions(&server.problems)).unwrap_or_default())
+            let mut actions =
+                around.map(|annotation| annotation.actions(&server.problems)).unwrap_or_default();
+            // Saves wait for a debugged run, and not every editor can cancel progress.
+            if server.is_debugging {
+                actions
+                    .insert(0, lsp_types::Command::new("Stop debugging".into(), commands::STOP.into(), None));
+            }
+            json!(actions)
         })
     }
 

@@ -30,17 +30,7 @@ impl Server {
                 self.log(printed.shown.trim_end());
                 self.tell_explorer("foretest/output", || json!({"test": printed.key, "text": printed.shown}));
             }
-            Notification::DebuggerAwaited { port } if self.has_asked_to_debug => {
-                self.has_asked_to_debug = false;
-                if self.abilities.has_explorer {
-                    self.out.notify("foretest/debuggerAwaited", json!({"host": "127.0.0.1", "port": port}));
-                } else {
-                    self.show(
-                        MessageType::INFO,
-                        &format!("The test waits for a Java debugger on 127.0.0.1:{port}."),
-                    );
-                }
-            }
+            Notification::DebuggerAwaited { port } => self.await_debugger(port),
             Notification::Analysed => self.refresh(),
             Notification::Warning(words) => self.warn_once(words),
             Notification::Ended(error) => {
@@ -49,7 +39,7 @@ impl Server {
                     self.warn_once(in_words(&error));
                 }
             }
-            Notification::Printed(_) | Notification::DebuggerAwaited { .. } | Notification::Modes(_) => {}
+            Notification::Printed(_) | Notification::Modes(_) => {}
         }
     }
 
@@ -57,6 +47,20 @@ impl Server {
         for (file, diagnostics) in self.problems.take_changes(&self.documents) {
             let params = PublishDiagnosticsParams::new(self.documents.uri(&file), diagnostics, None);
             self.out.notify("textDocument/publishDiagnostics", params);
+        }
+    }
+
+    fn await_debugger(&mut self, port: u16) {
+        self.is_debugging = true;
+        if !self.has_asked_to_debug {
+            return;
+        }
+        if self.abilities.has_explorer {
+            self.out.notify("foretest/debuggerAwaited", json!({"host": "127.0.0.1", "port": port}));
+        } else {
+            let words =
+                format!("The test waits for a Java debugger on 127.0.0.1:{port}. A code action stops it.");
+            self.show(MessageType::INFO, &words);
         }
     }
 
@@ -138,7 +142,9 @@ impl Server {
         if !self.is_running {
             return;
         }
-        self.is_running = false;
+        // The round that gives way to a debugged one ends after the editor has asked for that.
+        self.has_asked_to_debug &= !self.is_debugging;
+        (self.is_running, self.is_debugging) = (false, false);
         // Whoever sees the run end may look at the diagnostics at once.
         self.publish_diagnostics();
         if let Some(progress) = self.progress.take() {

@@ -167,6 +167,7 @@ pub(crate) struct Server {
     pub(crate) is_running: bool,
     /// Every editor hears of a JVM that waits for a debugger, and only one is to attach.
     pub(crate) has_asked_to_debug: bool,
+    pub(crate) is_debugging: bool,
     pub(crate) last_warning: String,
     project: Arc<OnceLock<Project>>,
 }
@@ -203,6 +204,7 @@ impl Server {
             runs: 0,
             is_running: false,
             has_asked_to_debug: false,
+            is_debugging: false,
             last_warning: String::new(),
             project,
         }
