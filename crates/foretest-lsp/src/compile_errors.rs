@@ -42,7 +42,8 @@ pub(crate) fn parse(said: &str) -> Vec<CompileError> {
             }
         } else if let Some(error) = errors.last_mut().filter(|_| is_in_error) {
             let is_detail = ["symbol:", "location:"].iter().any(|label| line.trim_start().starts_with(label));
-            if line.trim() == "^" {
+            // Groovy's compiler indents the line that it quotes.
+            if line.trim() == "^" && error.file.ends_with(".java") {
                 error.column = line.find('^').map(|column| column as u32);
             } else if line.starts_with("  ") && (error.column.is_some() || is_detail) {
                 error.message = format!("{}\n{}", error.message, line.trim());
@@ -78,7 +79,7 @@ mod tests {
             ("[ERROR] /p/A.java:[7,3] broken\n[ERROR] /p/A.java:[7,3] broken", "/p/A.java"),
             ("e: file:///p/A.kt:7:3 broken\nw: file:///p/A.kt:1:1 old", "file:///p/A.kt"),
             ("[ERROR] src/A.kt: (7, 3) broken", "src/A.kt"),
-            ("src/A.groovy: 7: broken", "src/A.groovy"),
+            ("src/A.groovy: 7: broken\n   quoted\n   ^", "src/A.groovy"),
         ] {
             let expected =
                 CompileError { file: file.into(), line: 7, column: None, message: "broken".into() };
