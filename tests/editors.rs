@@ -47,6 +47,7 @@ fn a_day_in_the_editor() {
     bad_messages_get_an_error(&mut editor);
     questions_are_answered_while_tests_run(&project, &mut editor);
     two_editors_and_a_terminal_share_their_jvms(&project, editor);
+    a_deleted_test_no_longer_fails(&project);
     if has_tool("nvim") {
         neovim_shows_the_failure(&project);
     }
@@ -187,6 +188,27 @@ fn two_editors_and_a_terminal_share_their_jvms(project: &Project, mut first: Edi
     second.hang_up();
     assert_eq!(second.process.exit_code(), Some(0));
     wait_until_none_in(project);
+}
+
+fn a_deleted_test_no_longer_fails(project: &Project) {
+    let mut editor = Editor::start_with(foretest(project), json!({"testExplorer": true}));
+    let mut status_becomes = |text: &str| {
+        editor.until(text, |message| {
+            message["method"] == "foretest/status" && message["params"]["text"] == text
+        });
+    };
+    status_becomes("passed");
+    let original = project.read(PRICE_TEST);
+    project.write(
+        PRICE_TEST,
+        original.replacen("@Test", "@Test public void doomed() { assertEquals(1, 2); } @Test", 1),
+    );
+    status_becomes("1 test failing");
+    project.write(PRICE_TEST, original);
+    status_becomes("passed");
+    editor.diagnostics_in([]);
+    editor.hang_up();
+    assert_eq!(editor.process.exit_code(), Some(0));
 }
 
 fn neovim_shows_the_failure(project: &Project) {

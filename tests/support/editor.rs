@@ -26,7 +26,11 @@ pub(crate) struct Editor {
 
 impl Editor {
     /// Starts the server in the command's folder, and shakes hands.
-    pub(crate) fn start(mut command: Command) -> Self {
+    pub(crate) fn start(command: Command) -> Self {
+        Self::start_with(command, Value::Null)
+    }
+
+    pub(crate) fn start_with(mut command: Command, options: Value) -> Self {
         let mut child = command
             .arg("lsp")
             .arg("--no-confirm")
@@ -54,7 +58,7 @@ impl Editor {
             "window": {"workDoneProgress": true, "showDocument": {"support": true}},
             "workspace": {"codeLens": {"refreshSupport": true}},
         });
-        editor.ask("initialize", json!({"rootUri": editor.uri(""), "capabilities": capabilities}));
+        editor.ask("initialize", json!({"rootUri": editor.uri(""), "capabilities": capabilities, "initializationOptions": options}));
         editor.notify("initialized", json!({}));
         editor
     }

@@ -34,7 +34,7 @@ impl Server {
             Notification::Analysed => self.refresh(),
             Notification::Warning(words) => self.warn_once(words),
             Notification::Ended(error) => {
-                self.end_run("stopped", "The session has ended.");
+                self.end_run(Verdict::Cancelled, "The session has ended.");
                 if let Some(error) = error {
                     self.warn_once(in_words(&error));
                 }
@@ -127,18 +127,10 @@ impl Server {
         if summary.verdict != Verdict::Error {
             self.last_warning.clear();
         }
-        let state = match summary.verdict {
-            Verdict::Error => "error",
-            Verdict::Cancelled => "stopped",
-            _ if self.problems.failing_tests() > 0 => "failed",
-            Verdict::Incomplete => "incomplete",
-            Verdict::Failed => "failed",
-            Verdict::Passed => "passed",
-        };
-        self.end_run(state, Wording::PLAIN.summary(summary).trim_end());
+        self.end_run(summary.verdict, Wording::PLAIN.summary(summary).trim_end());
     }
 
-    fn end_run(&mut self, state: &str, detail: &str) {
+    fn end_run(&mut self, verdict: Verdict, detail: &str) {
         if !self.is_running {
             return;
         }
@@ -150,8 +142,24 @@ impl Server {
         if let Some(progress) = self.progress.take() {
             progress.end(&self.out, detail);
         }
-        let text = match self.problems.failing_tests() {
-            failing if state == "failed" && failing > 0 => format!("{} failing", counted(failing, "test")),
+        self.last_end = Some((verdict, detail.to_owned()));
+        self.tell_status();
+    }
+
+    /// How the last run ended. Tests that it did not run may still be failing.
+    fn tell_status(&self) {
+        let Some((verdict, detail)) = self.last_end.as_ref().filter(|_| !self.is_running) else { return };
+        let failing = self.problems.failing_tests();
+        let state = match verdict {
+            Verdict::Error => "error",
+            Verdict::Cancelled => "stopped",
+            _ if failing > 0 => "failed",
+            Verdict::Incomplete => "incomplete",
+            Verdict::Failed => "failed",
+            Verdict::Passed => "passed",
+        };
+        let text = match state {
+            "failed" if failing > 0 => format!("{} failing", counted(failing, "test")),
             _ => state.to_owned(),
         };
         self.tell_explorer("foretest/status", || json!({"state": state, "text": text, "detail": detail}));
@@ -159,10 +167,14 @@ impl Server {
 
     fn refresh(&mut self) {
         self.reaches.clear();
-        if self.problems.failing_tests() > 0
+        let shown = self.problems.failing_tests();
+        if shown > 0
             && let Some(failing) = self.editor.failing()
         {
             self.problems.keep_only(&BTreeSet::from_iter(failing));
+            if self.problems.failing_tests() != shown {
+                self.tell_status();
+            }
         }
         if self.abilities.refreshes_lenses {
             self.out.request("workspace/codeLens/refresh", ());

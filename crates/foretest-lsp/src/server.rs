@@ -7,6 +7,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use foretest_core::event::Verdict;
 use foretest_core::{Cancel, Result, exit_code};
 use foretest_orchestrator::{FileReach, Workspace};
 use foretest_server::{Editor, Notification, Settings};
@@ -168,6 +169,8 @@ pub(crate) struct Server {
     /// Every editor hears of a JVM that waits for a debugger, and only one is to attach.
     pub(crate) has_asked_to_debug: bool,
     pub(crate) is_debugging: bool,
+    /// The last run's verdict, and its summary in words.
+    pub(crate) last_end: Option<(Verdict, String)>,
     pub(crate) last_warning: String,
     project: Arc<OnceLock<Project>>,
 }
@@ -205,6 +208,7 @@ impl Server {
             is_running: false,
             has_asked_to_debug: false,
             is_debugging: false,
+            last_end: None,
             last_warning: String::new(),
             project,
         }
