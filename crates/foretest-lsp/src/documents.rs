@@ -8,9 +8,10 @@ use std::rc::Rc;
 use foretest_core::Input;
 use lsp_types::{Position, Range, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use tree_sitter::Tree;
 
-use crate::other_languages;
 use crate::outline::{self, Declaration};
+use crate::{other_languages, syntax};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 /// The parsed files that are kept.
@@ -59,12 +60,13 @@ impl Text {
 pub(crate) struct Source {
     pub(crate) text: Text,
     pub(crate) declarations: Vec<Declaration>,
+    tree: Option<Tree>,
 }
 
 impl Source {
     /// Where a compiled method's name stands.
     pub(crate) fn name_of(&self, method: &Input) -> Option<Range> {
-        if self.declarations.is_empty() {
+        if self.tree.is_none() {
             return other_languages::find(&self.text, method);
         }
         outline::find(&self.declarations, method).map(|place| self.declarations[place].name_range)
@@ -124,8 +126,11 @@ impl Documents {
             self.parsed.retain(|file, _| self.open.contains_key(file));
         }
         let is_java = file.extension().is_some_and(|extension| extension == "java");
-        let declarations = if is_java { outline::declarations(&text) } else { Vec::new() };
-        let source = Rc::new(Source { text, declarations });
+        let earlier =
+            self.parsed.get(file).and_then(|source| Some((source.text.content(), source.tree.as_ref()?)));
+        let tree = if is_java { syntax::parse(text.content(), earlier) } else { None };
+        let declarations = tree.as_ref().map(|tree| outline::declarations(&text, tree)).unwrap_or_default();
+        let source = Rc::new(Source { text, declarations, tree });
         self.parsed.insert(file.to_owned(), Rc::clone(&source));
         source
     }

@@ -17,6 +17,7 @@ mod progress;
 mod requests;
 mod results;
 mod server;
+mod syntax;
 mod transport;
 
 pub use server::serve;

@@ -2,7 +2,7 @@
 
 use foretest_core::Input;
 use lsp_types::Range;
-use tree_sitter::{Node, Parser};
+use tree_sitter::{Node, Tree};
 
 use crate::documents::Text;
 
@@ -71,10 +71,7 @@ pub(crate) fn compiled_name(method: &Input) -> Option<&str> {
 }
 
 /// What can be made out, also in a source that does not compile.
-pub(crate) fn declarations(text: &Text) -> Vec<Declaration> {
-    let mut parser = Parser::new();
-    let language = parser.set_language(&tree_sitter_java::LANGUAGE.into()).ok();
-    let Some(tree) = language.and_then(|()| parser.parse(text.content(), None)) else { return Vec::new() };
+pub(crate) fn declarations(text: &Text, tree: &Tree) -> Vec<Declaration> {
     let mut reader = Reader { text, found: Vec::new() };
     let mut waiting = vec![(tree.root_node(), Scope::default())];
     while let Some((node, scope)) = waiting.pop() {
@@ -184,7 +181,7 @@ class Cart<T extends Number> {\r
 }";
 
     fn place(class: &str, method: &str) -> Option<Position> {
-        let declarations = declarations(&Text::new(SOURCE));
+        let declarations = declarations(&Text::new(SOURCE), &crate::syntax::parse(SOURCE, None)?);
         Some(declarations[find(&declarations, &Input::method(class, method))?].name_range.start)
     }
 

@@ -40,7 +40,11 @@ impl Server {
         let (uri, text) = match method.as_str() {
             "textDocument/didOpen" => {
                 let document = from_value::<DidOpenTextDocumentParams>(params)?.text_document;
-                (document.uri, Some(document.text))
+                let file = file_of(&document.uri);
+                self.documents.set_open(file.clone(), Some(document.text));
+                // The editor will ask for lenses in a moment.
+                self.documents.as_shown(&file);
+                return Ok(());
             }
             "textDocument/didChange" => {
                 let mut changed: DidChangeTextDocumentParams = from_value(params)?;
