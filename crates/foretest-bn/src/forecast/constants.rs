@@ -1,4 +1,4 @@
-//! The network's constants.
+//! The network's constants. docs/confidence.md says how they are fitted.
 
 /// Each is the power of a clue, or the logarithm of a factor, so that any value makes a valid network.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,24 +42,24 @@ pub struct Constants {
 }
 
 impl Constants {
-    /// Chosen on Commons Lang and Joda-Time.
+    /// What foretest-eval's example `fit` finds for Commons Lang and Joda-Time.
     pub const FITTED: Self = Self {
-        calls: 0.25,
-        all_calls: -0.33,
-        namesake: 2.0,
-        name_words: 0.75,
-        same_coverage: -0.1,
-        same_count: -0.4,
-        size: 0.3,
+        calls: 0.1,
+        all_calls: -0.25,
+        namesake: 2.2,
+        name_words: 0.6,
+        same_coverage: -0.15,
+        same_count: -0.5,
+        size: 0.25,
         tests: -0.1,
         weight: 0.3,
-        classmates: -0.5,
-        moderate_odds: -0.5,
-        obvious_odds: -0.9,
-        moderate_visibility: 2.0,
-        cost: 0.75,
-        overhead: -0.7,
-        margin: 0.3,
+        classmates: -0.6,
+        moderate_odds: 0.4,
+        obvious_odds: -2.0,
+        moderate_visibility: 0.8,
+        cost: 0.85,
+        overhead: 0.0,
+        margin: 0.4,
     };
 
     /// The chances of a subtle, a moderate and an obvious fault.

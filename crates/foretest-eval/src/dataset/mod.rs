@@ -4,6 +4,8 @@
 //! that an order is built from, and [`outcomes::Outcomes`], which reveal a test only once it is placed.
 
 mod file;
+#[doc(hidden)]
+pub mod fit;
 mod forecasts;
 mod history;
 mod orders;
