@@ -17,6 +17,8 @@ pub(crate) type Time = u32;
 pub(crate) enum Key {
     /// What every test depends on.
     Always,
+    /// What is not tracked, for the sake of an audit. Nothing follows from it.
+    Hidden,
     Input(Arc<Input>),
     /// A raw method was entered.
     Method(String, String),
@@ -30,8 +32,10 @@ pub(crate) enum Key {
     Reflected(String),
     /// An object of the class was made.
     Constructed(String),
-    /// What a field of that class holds.
-    Field(String, String),
+    /// The name of some shared state: mostly a class, and a field.
+    State(String, String),
+    /// Work that left some state behind, by the agent's number for it.
+    Author(u32),
     /// What a file holds that a test wrote.
     WrittenFile(String),
     /// A file in a build's or the temporary folder, which this JVM did not write.
@@ -70,15 +74,11 @@ pub(crate) enum Role {
     #[default]
     Plain,
     Input,
-    /// Its edges lead to what may have happened in another test.
-    Region,
     Unseen,
     /// It leads to this `Constructed` node.
     Constructor(NodeId),
     /// It needs an object, which a constructor that leads to this `Constructed` node made.
     InstanceMethod(NodeId),
-    /// It carries state from test to test only if this `Constructed` node was inherited.
-    InstanceField(NodeId),
     /// A JUnit 3 `suite()` method.
     Suite,
 }
@@ -114,7 +114,6 @@ impl Graph {
         let id = self.nodes.len() as NodeId;
         let role = match key {
             Key::Input(_) => Role::Input,
-            Key::Region(_) => Role::Region,
             Key::Unseen(_) => Role::Unseen,
             _ => Role::Plain,
         };

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use foretest_bytecode::ClassIndex;
-use foretest_core::{Fingerprint, Input};
+use foretest_core::Input;
 
 use crate::READ_BY_THE_JVM;
 use crate::graph::{Graph, Key, NodeId, Role};
 use crate::untracked::Untracked;
-use crate::wire::{Kind, Observation, Package};
+use crate::wire::{Kind, Observation, ObservationId, Package};
 
 const INITIALISER: &str = "<clinit>()V";
 
@@ -33,17 +33,16 @@ impl GraphBuilder {
     }
 
     /// The node that stands for an observation which has just happened for the first time.
-    pub(crate) fn of(&mut self, observation: &Observation) -> NodeId {
+    pub(crate) fn of(&mut self, id: ObservationId, observation: &Observation) -> NodeId {
         let name = observation.name.clone();
         if self.untracked.hides(observation.kind) {
-            return self.graph.node(Key::Always);
+            return self.graph.node(Key::Hidden);
         }
         match observation.kind {
             Kind::Method => self.method(observation),
-            Kind::StaticField | Kind::InstanceField => {
-                let class = self.declaring_class(&name, &observation.detail);
-                self.field(class, observation.detail.clone(), observation.kind == Kind::StaticField)
-            }
+            Kind::State => self.graph.node(Key::State(name, observation.detail.clone())),
+            Kind::Scopes | Kind::Group => self.graph.node(Key::Author(id)),
+            Kind::Fills => self.with_region(Key::Author(id)),
             Kind::LoadedClass => self.loaded(observation),
             Kind::WantedClass => self.wanted(name),
             Kind::Reflection | Kind::LibraryReflection => {
@@ -84,12 +83,7 @@ impl GraphBuilder {
             }
             Kind::Environment => self.graph.input(Input::Environment(name)),
             Kind::WholeEnvironment => self.graph.input(Input::WholeEnvironment),
-            Kind::SpringContext => {
-                let context = self.graph.node(Key::SpringContext(name));
-                let region = self.graph.node(Key::Region(context));
-                self.graph.link(context, region);
-                context
-            }
+            Kind::SpringContext => self.with_region(Key::SpringContext(name)),
             Kind::Unseen => self.graph.node(Key::Unseen(name)),
         }
     }
@@ -106,18 +100,6 @@ impl GraphBuilder {
     pub(crate) fn lineage(&mut self, class: &str) -> Vec<NodeId> {
         let supertypes = self.classes.supertypes(class);
         supertypes.iter().map(String::as_str).chain([class]).map(|class| self.touched(class)).collect()
-    }
-
-    pub(crate) fn writer(&mut self, method: NodeId, field: NodeId, consults: bool) {
-        if self.untracked.state {
-            return;
-        }
-        let region = self.graph.node(Key::Region(method));
-        self.graph.link(region, method);
-        self.graph.link(field, region);
-        if consults {
-            self.graph.link(method, field);
-        }
     }
 
     pub(crate) fn jar_defines(&mut self, jar: NodeId, package: Package) {
@@ -203,15 +185,6 @@ impl GraphBuilder {
         implied.extend(uses.initialises.iter().map(|class| self.initialised(class)));
         let declarations = uses.reads.union(&uses.writes).filter_map(|field| field.input());
         implied.extend(declarations.map(|input| self.graph.input(input)));
-        for field in uses.reads {
-            implied.push(self.field(field.class, field.name, field.is_static));
-        }
-        // A caching proxy answers a later call by itself, so being called has to count as being run.
-        for callee in uses.calls {
-            if let Input::Method { method, .. } = callee {
-                implied.push(self.field(String::new(), method, true));
-            }
-        }
         self.graph.define(method, implied);
         self.graph[method].counts_for = folded;
         method
@@ -298,21 +271,12 @@ impl GraphBuilder {
         reflected
     }
 
-    fn field(&mut self, class: String, name: String, is_static: bool) -> NodeId {
-        let (field, is_new) = self.graph.intern(Key::Field(class.clone(), name));
-        if is_new && !is_static {
-            self.graph[field].role = Role::InstanceField(self.graph.node(Key::Constructed(class)));
-        }
-        field
-    }
-
-    fn declaring_class(&self, class: &str, field: &str) -> String {
-        let declares = |class: &String| {
-            let input = Input::Field { class: class.clone(), field: field.into() };
-            self.classes.fingerprint(&input) != Fingerprint::ABSENT
-        };
-        let mut lineage = [class.to_owned()].into_iter().chain(self.classes.supertypes(class));
-        lineage.find(declares).unwrap_or_else(|| class.into())
+    /// A node that implies all that is seen beneath it.
+    fn with_region(&mut self, key: Key) -> NodeId {
+        let node = self.graph.node(key);
+        let region = self.graph.node(Key::Region(node));
+        self.graph.link(node, region);
+        node
     }
 
     /// The JDK keeps a bundle, so asking for it means all that was ever read under its name.

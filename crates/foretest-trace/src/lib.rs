@@ -7,6 +7,7 @@
 mod graph;
 mod graph_builder;
 mod recording;
+mod state_use;
 mod untracked;
 mod walk;
 mod wire;

@@ -1,10 +1,10 @@
 //! Turns what the agent sees in one JVM into the dependencies of each test.
 //!
 //! Everything seen belongs to a *scope* (the JVM, a discovery, a container or a test) and to the
-//! *regions* that were open: initialisers, and methods that fill shared state. A test depends on its
-//! own scope, on those around it, and on the regions of the state that any of them read.
+//! *regions* that were open: initialisers, fills and Spring contexts. A test depends on its own scope, on
+//! those around it, and on the scopes and regions that wrote the shared state which any of them read.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -13,8 +13,9 @@ use foretest_core::{Input, Result, Trace};
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
-use crate::graph::{Author, Key, NodeId, Role, Time};
+use crate::graph::{Author, Graph, Key, NodeId, Role, Time};
 use crate::graph_builder::GraphBuilder;
+use crate::state_use::{StateFacts, StateUse, StateUses};
 use crate::untracked::Untracked;
 use crate::walk::Walk;
 use crate::wire::{self, Kind, Message, ObservationId, damaged};
@@ -40,18 +41,41 @@ pub struct ScopeId(usize);
 #[derive(Debug, Default)]
 pub(crate) struct Scope {
     pub(crate) parents: Vec<usize>,
-    /// The `Touched` nodes of its class and of that class's supertypes.
-    pub(crate) lineage: Vec<NodeId>,
+    /// The scopes around it, with the JVM's.
+    pub(crate) ancestors: Vec<usize>,
+    /// The `Touched` nodes of the supertypes of its class and of its ancestors' classes, and of those.
+    pub(crate) family: Vec<NodeId>,
+    /// The `Touched` node of the innermost of those classes.
+    class: Option<NodeId>,
     pub(crate) opened: Time,
     pub(crate) closed: Option<Time>,
     pub(crate) is_discovery: bool,
     pub(crate) seen: RoaringBitmap,
-    /// The state that it gave another value, once for each drain that found it so.
-    pub(crate) assigned: Vec<NodeId>,
+    /// The same in parts: what is for all the tests inside it, and what is part of discovering one class.
+    pub(crate) seen_for_all: RoaringBitmap,
+    pub(crate) seen_by_test_class: FxHashMap<NodeId, Vec<NodeId>>,
+    /// The `suite()` methods among those.
+    pub(crate) suites: Vec<NodeId>,
+    state_uses: StateUses,
     /// Entries into methods, by `Input` node. Only tests have them.
     pub(crate) counts: Option<Vec<(NodeId, u32)>>,
     /// The same for pairs of consecutive entries.
     pub(crate) pairs: Vec<([NodeId; 2], u32)>,
+}
+
+impl Scope {
+    fn see(&mut self, graph: &Graph, id: NodeId) {
+        if !self.seen.insert(id) {
+            return;
+        }
+        match graph[id].test_class {
+            Some(class) => self.seen_by_test_class.entry(class).or_default().push(id),
+            None => drop(self.seen_for_all.insert(id)),
+        }
+        if let Role::Suite = graph[id].role {
+            self.suites.push(id);
+        }
+    }
 }
 
 /// What one JVM has been seen to do.
@@ -64,6 +88,9 @@ pub struct Recording {
     open: Vec<usize>,
     /// From when on every test inherits from a scope, because it loaded an uninstrumented class.
     shared_scopes: Vec<(Time, usize)>,
+    /// The scope that last wrote each state.
+    last_writers: FxHashMap<NodeId, usize>,
+    state_facts: StateFacts,
     has_heard_agent: bool,
     is_broken: bool,
     notices: Vec<String>,
@@ -83,6 +110,8 @@ impl Recording {
             scopes: vec![Scope::default()],
             open: Vec::new(),
             shared_scopes: Vec::new(),
+            last_writers: FxHashMap::default(),
+            state_facts: StateFacts::default(),
             has_heard_agent: false,
             is_broken: false,
             notices,
@@ -117,10 +146,25 @@ impl Recording {
             counts: (kind == ScopeKind::Test).then(Vec::new),
             ..Scope::default()
         };
-        if let Some(class) = class.map(|class| class.replace('.', "/")) {
-            scope.seen.extend(self.builder.test_class(&class));
-            scope.lineage = self.builder.lineage(&class);
+        scope.ancestors.push(JVM);
+        for &parent in &scope.parents {
+            let outer = &self.scopes[parent];
+            scope.ancestors.extend(outer.ancestors.iter().chain([&parent]));
+            scope.family.extend(&outer.family);
+            scope.class = scope.class.or(outer.class);
         }
+        if let Some(class) = class.map(|class| class.replace('.', "/")) {
+            for id in self.builder.test_class(&class) {
+                scope.see(&self.builder.graph, id);
+            }
+            let lineage = self.builder.lineage(&class);
+            scope.class = lineage.last().copied();
+            scope.family.extend(lineage);
+        }
+        scope.ancestors.sort_unstable();
+        scope.ancestors.dedup();
+        scope.family.sort_unstable();
+        scope.family.dedup();
         self.open.push(self.scopes.len());
         self.scopes.push(scope);
         ScopeId(self.scopes.len() - 1)
@@ -141,16 +185,17 @@ impl Recording {
         let own: Vec<_> = scopes.iter().map(|scope| &self.scopes[scope.0]).collect();
         let start = own.iter().map(|scope| scope.opened).min()?;
         let end = own.iter().try_fold(start, |end, scope| Some(end.max(scope.closed?)))?;
-        let outer = self.ancestors(scopes);
+        let outer: BTreeSet<usize> = own.iter().flat_map(|scope| &scope.ancestors).copied().collect();
         let around = || outer.iter().map(|&index| &self.scopes[index]);
-        let family: Vec<_> = around().chain(own.iter().copied()).flat_map(|s| s.lineage.clone()).collect();
+        let family: BTreeSet<NodeId> = own.iter().flat_map(|scope| &scope.family).copied().collect();
+        let family = Vec::from_iter(family);
 
         let graph = &self.builder.graph;
         let mut walk = Walk::new(graph, &self.scopes);
         outer.iter().copied().chain(scopes.iter().map(|scope| scope.0)).for_each(|index| walk.exempt(index));
         // A node is followed once, so the scopes that saw the most of the graph have to go first.
         let last = around().filter_map(|scope| scope.closed).fold(end, Time::max);
-        around().for_each(|scope| walk.add_outer(scope, &family));
+        outer.iter().for_each(|&index| walk.add_outer(index, &family));
         walk.follow((start, last));
         own.iter().for_each(|scope| walk.add_own(scope));
         walk.reach(graph.find(&Key::Always)?);
@@ -166,32 +211,15 @@ impl Recording {
             *total = total.saturating_add(count);
         }
         let mut trace = Trace { pairs: self.pairs_of(&own), ..walk.finish(&counts) };
-        trace.inputs.extend(self.pollution(&own, &outer).map(|input| (Arc::new(input), 0)));
+        let containers = outer.iter().filter(|&&index| index != JVM).map(|&index| &self.scopes[index]);
+        let state_facts = self.state_facts.of(
+            graph,
+            own.iter().map(|scope| &scope.state_uses),
+            containers.filter(|scope| !scope.is_discovery).map(|scope| &scope.state_uses),
+            own[0].class,
+        );
+        trace.inputs.extend(state_facts.into_iter().map(|fact| (fact, 0)));
         Some(trace)
-    }
-
-    /// A class's set-up and tear-down are one scope, so only the count shows that a tear-down has gone.
-    fn pollution(&self, own: &[&Scope], outer: &[usize]) -> impl Iterator<Item = Input> {
-        let mut times: BTreeMap<NodeId, u8> =
-            own.iter().flat_map(|scope| &scope.assigned).map(|&state| (state, 1)).collect();
-        let containers = outer.iter().filter(|&&scope| scope != JVM && !self.scopes[scope].is_discovery);
-        for &state in containers.flat_map(|&scope| &self.scopes[scope].assigned) {
-            let count = times.entry(state).or_default();
-            *count = count.saturating_add(1);
-        }
-        let graph = &self.builder.graph;
-        let is_static = |id: &NodeId| matches!((&graph[*id].key, graph[*id].role), (Key::Field(class, _), Role::Plain) if !class.is_empty());
-        let scopes = outer.iter().map(|&scope| &self.scopes[scope]).filter(|scope| scope.counts.is_none());
-        let seen =
-            scopes.filter(|scope| !scope.is_discovery).chain(own.iter().copied()).flat_map(|s| &s.seen);
-        let named = seen.flat_map(|id| graph[id].edges.iter().map(|edge| edge.0).chain([id]));
-        let read: BTreeMap<NodeId, u8> = named.filter(is_static).map(|state| (state, 0)).collect();
-        read.into_iter().chain(times).filter_map(|(state, times)| match &self.builder.graph[state].key {
-            Key::Field(class, field) => {
-                Some(Input::LeftBehind { class: class.clone(), field: field.clone(), times })
-            }
-            _ => None,
-        })
     }
 
     fn pairs_of(&self, scopes: &[&Scope]) -> Vec<([Arc<Input>; 2], u32)> {
@@ -220,18 +248,6 @@ impl Recording {
         std::mem::take(&mut self.written)
     }
 
-    fn ancestors(&self, scopes: &[ScopeId]) -> Vec<usize> {
-        let mut found = vec![JVM];
-        let mut waiting: Vec<_> = scopes.iter().flat_map(|s| self.scopes[s.0].parents.clone()).collect();
-        while let Some(scope) = waiting.pop() {
-            if !found.contains(&scope) {
-                found.push(scope);
-                waiting.extend(&self.scopes[scope].parents);
-            }
-        }
-        found
-    }
-
     /// There is no answer if the message names something that the agent never described.
     fn apply(&mut self, message: Message, owners: &[usize]) -> Option<()> {
         let node = |observation: ObservationId| self.observations.get(&observation).copied();
@@ -249,7 +265,12 @@ impl Recording {
                 if observation.kind == Kind::WrittenFile {
                     self.written.push(PathBuf::from(&observation.name));
                 }
-                let node = self.builder.of(&observation);
+                let node = self.builder.of(id, &observation);
+                if observation.kind == Kind::Scopes {
+                    for &owner in owners {
+                        self.builder.graph.add_write(node, Author::Scope(owner), false);
+                    }
+                }
                 self.observations.insert(id, node);
             }
             Message::Hit(observation, count) => self.hit(node(observation)?, count, owners),
@@ -268,9 +289,7 @@ impl Recording {
                 let region = graph.node(Key::Region(node(region)?));
                 self.mark(context, region);
             }
-            Message::Writer { method, field, consults } => {
-                self.builder.writer(node(method)?, node(field)?, consults);
-            }
+            Message::Used(state, ways) => self.used(node(state)?, ways, owners),
             Message::Wrote { .. } if self.builder.untracked.state => {}
             Message::Wrote { state, replaces, initialiser: Some(initialiser) } => {
                 graph.add_write(node(state)?, Author::Node(node(initialiser)?), replaces);
@@ -278,7 +297,6 @@ impl Recording {
             Message::Wrote { state, replaces, initialiser: None } => {
                 for (index, &owner) in owners.iter().enumerate() {
                     graph.add_write(node(state)?, Author::Scope(owner), replaces && index == 0);
-                    self.scopes[owner].assigned.extend(node(state));
                 }
             }
             Message::Remembered { package, observation } => {
@@ -301,6 +319,17 @@ impl Recording {
         Some(())
     }
 
+    fn used(&mut self, state: NodeId, ways: StateUse, owners: &[usize]) {
+        for &owner in owners {
+            let wrote_last = self.last_writers.get(&state) == Some(&owner);
+            let so_far = self.scopes[owner].state_uses.entry(state).or_default();
+            *so_far = so_far.then(ways, wrote_last);
+            if ways.is_write() {
+                self.last_writers.insert(state, owner);
+            }
+        }
+    }
+
     fn mark(&mut self, mut context: u32, id: NodeId) {
         let graph = &mut self.builder.graph;
         while let Some(&(parent, region)) = self.contexts.get(&context).filter(|c| c.0 < context) {
@@ -315,7 +344,7 @@ impl Recording {
         let graph = &mut self.builder.graph;
         for &owner in owners {
             let scope = &mut self.scopes[owner];
-            scope.seen.insert(id);
+            scope.see(graph, id);
             if let (Some(counts), Some(input)) = (&mut scope.counts, graph[id].counts_for) {
                 counts.push((input, count));
             }

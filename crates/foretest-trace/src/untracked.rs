@@ -52,6 +52,7 @@ impl Untracked {
         match kind {
             Reflection | LibraryReflection | ClassMetadata | ClassFile => self.reflection,
             Resource | ResourceListing | File | Listing | Presence | LeftoverFile => self.files,
+            State | Scopes | Fills | Group => self.state,
             _ => false,
         }
     }

@@ -3,11 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use foretest_core::Trace;
+use foretest_core::{Input, Trace};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::{Author, Graph, Key, NodeId, Role, Time};
 use crate::recording::Scope;
+
+/// A test that inherits from more scopes than this depends on everything, which bounds the work.
+const MOST_INHERITED_SCOPES: usize = 1000;
 
 pub(crate) struct Walk<'a> {
     graph: &'a Graph,
@@ -16,11 +19,9 @@ pub(crate) struct Walk<'a> {
     period: (Time, Time),
     reached: Vec<bool>,
     waiting: Vec<NodeId>,
-    /// `Constructed` nodes of the classes that may have objects older than the test.
-    has_old_objects: Vec<bool>,
-    /// Instance fields, with their `Constructed` nodes, that have no old object so far.
-    parked: Vec<(NodeId, NodeId)>,
     inherited_scopes: FxHashSet<usize>,
+    /// The scopes that were added as being around another, and each class that they were added for.
+    outer_scopes: FxHashSet<(usize, Option<NodeId>)>,
     inputs: Vec<NodeId>,
     leftovers: Vec<PathBuf>,
     unseen: BTreeSet<&'a str>,
@@ -34,8 +35,7 @@ impl<'a> Walk<'a> {
             period: (0, graph.now),
             reached: vec![false; graph.nodes.len()],
             waiting: Vec::new(),
-            has_old_objects: vec![false; graph.nodes.len()],
-            parked: Vec::new(),
+            outer_scopes: FxHashSet::default(),
             inherited_scopes: FxHashSet::default(),
             inputs: Vec::new(),
             leftovers: Vec::new(),
@@ -43,25 +43,41 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Adds a scope around the test. `family` holds the `Touched` nodes of the test's own classes:
-    /// what discovering a suite did for its other classes is left out.
-    pub(crate) fn add_outer(&mut self, scope: &Scope, family: &[NodeId]) {
-        for id in &scope.seen {
-            let node = &self.graph[id];
-            let is_foreign = node.test_class.is_some_and(|class| !family.contains(&class));
-            if scope.is_discovery && matches!(node.key, Key::Loaded(_)) {
-                // The verifier loads classes for all of a class's methods at once.
+    /// Adds a scope around a test. `family` holds the `Touched` nodes of the test's own classes: what
+    /// discovering a suite did for its other classes is left out.
+    pub(crate) fn add_outer(&mut self, index: usize, family: &[NodeId]) {
+        let scope = &self.scopes[index];
+        let is_new = self.outer_scopes.insert((index, None));
+        if is_new {
+            for id in &scope.seen_for_all {
+                self.add_from_outer(scope, id);
+            }
+        }
+        for &class in family {
+            if !self.outer_scopes.insert((index, Some(class))) {
                 continue;
             }
-            if let Role::Suite = node.role {
-                // It names every class of its suite, and matters only to those that it names.
-                let matters = !is_foreign || node.edges.iter().any(|(named, _)| family.contains(named));
-                if let (true, Some(input)) = (matters, node.counts_for) {
-                    self.reach(input);
-                }
-            } else if !is_foreign {
-                self.inherit(id);
+            for &id in scope.seen_by_test_class.get(&class).into_iter().flatten() {
+                self.add_from_outer(scope, id);
             }
+            // A suite of another class matters only to the classes that it names.
+            for &suite in &scope.suites {
+                if self.graph[suite].edges.iter().any(|&(named, _)| named == class) {
+                    self.add_from_outer(scope, suite);
+                }
+            }
+        }
+    }
+
+    fn add_from_outer(&mut self, scope: &Scope, id: NodeId) {
+        let node = &self.graph[id];
+        match (node.role, &node.key, node.counts_for) {
+            // The verifier loads classes for all of a class's methods at once.
+            (_, Key::Loaded(_), _) if scope.is_discovery => {}
+            // Its code counts, but not the classes of the suite that it names.
+            (Role::Suite, _, Some(input)) => self.reach(input),
+            (Role::Suite, _, None) => {}
+            _ => self.reach(id),
         }
     }
 
@@ -73,13 +89,8 @@ impl<'a> Walk<'a> {
     /// Follows what has been added, as the graph was when `period` ended.
     pub(crate) fn follow(&mut self, period: (Time, Time)) {
         self.period = period;
-        while !self.waiting.is_empty() {
-            while let Some(id) = self.waiting.pop() {
-                self.expand(id);
-            }
-            let (waiting, has_old_objects) = (&mut self.waiting, &self.has_old_objects);
-            let freed = self.parked.extract_if(.., |(_, class)| has_old_objects[*class as usize]);
-            waiting.extend(freed.map(|(field, _)| field));
+        while let Some(id) = self.waiting.pop() {
+            self.expand(id);
         }
     }
 
@@ -107,7 +118,12 @@ impl<'a> Walk<'a> {
             _ => None,
         });
         let unseen = (!self.unseen.is_empty()).then(|| Vec::from_iter(self.unseen).join(" and "));
-        Trace { inputs: inputs.collect(), unseen, leftovers: self.leftovers, pairs: Vec::new() }
+        let mut inputs: Vec<_> = inputs.collect();
+        let has_everything = inputs.iter().any(|(input, _)| **input == Input::Everything);
+        if self.inherited_scopes.len() > MOST_INHERITED_SCOPES && !has_everything {
+            inputs.push((Input::Everything.into(), 0));
+        }
+        Trace { inputs, unseen, leftovers: self.leftovers, pairs: Vec::new() }
     }
 
     pub(crate) fn reach(&mut self, id: NodeId) {
@@ -117,20 +133,17 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Reaches something that may have happened before the test.
-    fn inherit(&mut self, id: NodeId) {
-        if let Role::Constructor(class) = self.graph[id].role {
-            self.has_old_objects[class as usize] = true;
-        }
-        self.reach(id);
-    }
-
+    /// A scope's work may rest on its class's set-up, so that comes with it.
     pub(crate) fn inherit_from(&mut self, author: Author) {
+        let scopes = self.scopes;
         match author {
             Author::Node(id) => self.reach(id),
+            Author::Scope(_) if self.inherited_scopes.len() > MOST_INHERITED_SCOPES => {}
             Author::Scope(index) if self.inherited_scopes.insert(index) => {
-                let scopes = self.scopes;
-                scopes[index].seen.iter().for_each(|id| self.inherit(id));
+                scopes[index].seen.iter().for_each(|id| self.reach(id));
+                for &outer in &scopes[index].ancestors {
+                    self.add_outer(outer, &scopes[index].family);
+                }
             }
             Author::Scope(_) => {}
         }
@@ -145,20 +158,14 @@ impl<'a> Walk<'a> {
         let node = &self.graph[id];
         let (start, end) = self.period;
         match (node.role, &node.key) {
-            (Role::InstanceField(class), _) if !self.has_old_objects[class as usize] => {
-                if !node.edges.is_empty() {
-                    self.parked.push((id, class));
-                }
-                return;
-            }
-            (_, Key::Constructed(_)) => return,
+            (_, Key::Constructed(_) | Key::Hidden) => return,
             (_, Key::Leftover(path)) => self.leftovers.push(path.into()),
             (Role::Input, _) => self.inputs.push(id),
             (Role::Unseen, Key::Unseen(reason)) => drop(self.unseen.insert(reason)),
             _ => {}
         }
         for &(target, _) in node.edges.iter().take_while(|(_, time)| *time <= end) {
-            if let Role::Region = node.role { self.inherit(target) } else { self.reach(target) }
+            self.reach(target);
         }
         for write in node.writes.iter().rev().skip_while(|write| write.time > end) {
             self.inherit_from(write.author);

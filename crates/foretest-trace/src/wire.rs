@@ -2,6 +2,8 @@
 
 use foretest_core::{Error, Result};
 
+use crate::state_use::StateUse;
+
 /// The agent's number for an [`Observation`].
 pub(crate) type ObservationId = u32;
 
@@ -12,8 +14,10 @@ pub(crate) type Package = u32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Method,
-    StaticField,
-    InstanceField,
+    State,
+    Scopes,
+    Fills,
+    Group,
     LoadedClass,
     WantedClass,
     Reflection,
@@ -37,10 +41,12 @@ pub(crate) enum Kind {
     Unseen,
 }
 
-const KINDS: [Kind; 24] = [
+const KINDS: [Kind; 26] = [
     Kind::Method,
-    Kind::StaticField,
-    Kind::InstanceField,
+    Kind::State,
+    Kind::Scopes,
+    Kind::Fills,
+    Kind::Group,
     Kind::LoadedClass,
     Kind::WantedClass,
     Kind::Reflection,
@@ -120,13 +126,9 @@ pub(crate) enum Message {
         context: u32,
         region: ObservationId,
     },
-    /// The method writes the field. If it `consults` it, what it does depends on earlier writes.
-    Writer {
-        method: ObservationId,
-        field: ObservationId,
-        consults: bool,
-    },
-    /// A field or file holds what an initialiser, or else the open scopes, put there.
+    /// Since the last drain, shared state of that name was used in these ways.
+    Used(ObservationId, StateUse),
+    /// A file holds what an initialiser, or else the open scopes, put there.
     Wrote {
         state: ObservationId,
         replaces: bool,
@@ -179,11 +181,7 @@ impl Reader<'_> {
             1 => Message::Hit(self.number()?, self.number()?),
             2 => Message::Context { id: self.number()?, parent: self.number()?, region: self.number()? },
             3 => Message::Mark { context: self.number()?, observation: self.number()? },
-            4 => Message::Writer {
-                method: self.number()?,
-                field: self.number()?,
-                consults: self.number()? != 0,
-            },
+            4 => Message::Used(self.number()?, StateUse(self.number()?)),
             5 => Message::Wrote {
                 state: self.number()?,
                 replaces: self.number()? != 0,

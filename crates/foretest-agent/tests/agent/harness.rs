@@ -17,7 +17,6 @@ const HARNESS: JavaPart<'static> = JavaPart {
     files: &[
         ("harness/Container.java", include_str!("../java/harness/Container.java")),
         ("harness/Driver.java", include_str!("../java/harness/Driver.java")),
-        ("harness/Edit.java", include_str!("../java/harness/Edit.java")),
         ("harness/Shelf.java", include_str!("../java/harness/Shelf.java")),
     ],
 };

@@ -2,3 +2,5 @@
 
 mod constructs;
 mod harness;
+mod oracle;
+mod programs;

@@ -1,9 +1,12 @@
 package harness;
 
+import java.util.HashMap;
+import java.util.Map;
+
 /** A library's collection, with names that say nothing about reading and writing. */
 public final class Shelf {
   /** A library's own static state. */
-  private static Integer marker;
+  private static final Map<String, Integer> MARKS = new HashMap<>();
 
   private Integer[] slots = new Integer[4];
 
@@ -17,18 +20,13 @@ public final class Shelf {
     slots[slot] = value;
   }
 
-  /** Empties every slot. */
-  public void anew() {
-    slots = new Integer[4];
-  }
-
   /** Writes the static state. */
-  public static void mark(Integer value) {
-    marker = value;
+  public static void mark(String name, Integer value) {
+    MARKS.put(name, value);
   }
 
   /** Reads the static state. */
-  public static Integer marked() {
-    return marker;
+  public static Integer marked(String name) {
+    return MARKS.get(name);
   }
 }

@@ -15,10 +15,11 @@ public final class Agent {
     state.busy = true;
     try {
       Places.load(fromHexadecimal(options));
+      Memory.open(instrumentation);
       Rewriter rewriter = new Rewriter();
       JdkTransformer.install(instrumentation, rewriter);
       instrumentation.addTransformer(new ProjectTransformer(rewriter));
-    } catch (IOException | RuntimeException | LinkageError error) {
+    } catch (IOException | ReflectiveOperationException | RuntimeException | LinkageError error) {
       Wire.broken("the recording agent could not start (" + error + ")");
     } finally {
       state.busy = false;

@@ -48,7 +48,7 @@ final class ClassLookups {
         Context earlier = MISSING.put(name.replace('.', '/'), context);
         if (earlier != null && earlier != context) {
           Recorder.note(
-              earlier, Observations.of(Observation.Kind.WANTED_CLASS, name.replace('.', '/')).id);
+              earlier, Observations.of(Observation.Kind.WANTED_CLASS, name.replace('.', '/')));
         }
       }
     }
@@ -64,8 +64,7 @@ final class ClassLookups {
     synchronized (Wire.LOCK) {
       for (Map.Entry<String, Context> missing : MISSING.entrySet()) {
         Recorder.note(
-            missing.getValue(),
-            Observations.of(Observation.Kind.WANTED_CLASS, missing.getKey()).id);
+            missing.getValue(), Observations.of(Observation.Kind.WANTED_CLASS, missing.getKey()));
       }
       MISSING.clear();
     }

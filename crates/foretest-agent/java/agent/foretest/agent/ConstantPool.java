@@ -1,5 +1,6 @@
 package foretest.agent;
 
+import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 
 /** Reads the names in a class file, much faster than ASM can in a JVM that has just started. */
@@ -33,6 +34,16 @@ final class ConstantPool {
     this.header = offset;
   }
 
+  /** Null for bytes that are no class file, which the JVM is about to refuse itself. */
+  static ConstantPool of(byte[] bytes) {
+    try {
+      ConstantPool pool = new ConstantPool(bytes);
+      return pool.name() == null ? null : pool;
+    } catch (IndexOutOfBoundsException cutShort) {
+      return null;
+    }
+  }
+
   String name() {
     return className(number(header + 2));
   }
@@ -60,6 +71,45 @@ final class ConstantPool {
       }
     }
     return packages.toArray();
+  }
+
+  /** Whether the class declares a static field that is not a plain constant. */
+  boolean hasStaticState() {
+    int offset = header + 8 + 2 * number(header + 6);
+    int fields = number(offset);
+    offset += 2;
+    for (int i = 0; i < fields; i++) {
+      int access = number(offset);
+      String type = (access & Modifier.STATIC) == 0 ? null : text(number(offset + 4));
+      if (type != null
+          && !FieldIds.isAddedByTool(text(number(offset + 2)), true)
+          && (!Modifier.isFinal(access)
+              || type.length() > 1 && !type.equals("Ljava/lang/String;"))) {
+        return true;
+      }
+      int attributes = number(offset + 6);
+      offset += 8;
+      for (int j = 0; j < attributes; j++) {
+        offset += 6 + (number(offset + 2) << 16 | number(offset + 4));
+      }
+    }
+    return false;
+  }
+
+  /** Whether one of its entries is this text, which must be ASCII. */
+  boolean hasText(String text) {
+    for (int offset : offsets) {
+      if (offset != 0 && bytes[offset] == TEXT && number(offset + 1) == text.length()) {
+        int same = 0;
+        while (same < text.length() && bytes[offset + 3 + same] == text.charAt(same)) {
+          same++;
+        }
+        if (same == text.length()) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   int size() {

@@ -4,7 +4,6 @@ import java.io.File;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.zip.ZipEntry;
 
 /** Turns the use of a path into an observation. */
 final class FileAccess {
@@ -87,12 +86,12 @@ final class FileAccess {
   }
 
   /** The build tool hands a sibling module over as a jar. With no entry, it is being listed. */
-  static void usedPackedOutput(String path, ZipEntry entry) {
+  static void usedPackedOutput(String path, String entry) {
     if (Places.isPackedOutput(path)) {
       if (entry == null) {
         Recorder.note(Observations.of(Observation.Kind.LEFTOVER_FILE, ""));
       } else {
-        usedOutput(entry.getName(), Use.READ);
+        usedOutput(entry, Use.READ);
       }
     }
   }

@@ -1,8 +1,11 @@
 package foretest.agent;
 
 import java.io.File;
-import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.security.AccessController;
+import java.security.PrivilegedAction;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.Set;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -43,7 +46,30 @@ public final class Hooks {
     BIND,
     CONNECT,
     SPRING_CONTEXT,
-    SPRING_CONTEXT_FOUND
+    SPRING_CONTEXT_FOUND,
+    SPRING_BEAN,
+    SPRING_SINGLETON,
+    /** A cache, and its name. */
+    SPRING_CACHE,
+    /** A file's attributes, and its path. */
+    ATTRIBUTES,
+    /** Attributes that are asked for the size. */
+    SIZE,
+    GET_DEFAULT,
+    CHANGE_SETTING,
+    /** A field, and its object. */
+    GET_FIELD,
+    SET_FIELD,
+    /** A field, and its new value. */
+    FIELD_VALUE,
+    CONSTRUCTED,
+    SERIALISE,
+    STORED,
+    USE_MOCK,
+    RESET_MOCK,
+    SQL,
+    QUERY,
+    UPDATE
   }
 
   /** Hears the events in a JVM that records no tests. It must not throw. */
@@ -69,8 +95,15 @@ public final class Hooks {
     ClassLookups.found("");
     Libraries.defines("");
     Observations.drain();
-    SystemProperties.drain();
-    handle(Event.PROBE, ".class", null, ThreadState.current());
+    SharedState.useKept(
+        new HashMap<>(Collections.singletonMap("", new int[0])), StateName.of("foretest", "start"));
+    KeyProbes.before(null, null, 0);
+    FieldProbes.use(Author.scope());
+    JvmSettings.readingProperty("");
+    Recorder.note(Context.OUTSIDE, Author.group());
+    StateHooks.handle(Event.SERIALISE, "", null);
+    new Privileged(Event.PROBE, ".class", null, ThreadState.current()).run();
+    Arguments.path(new File(""));
   }
 
   /** Reflection is by far the most common event, so it has a path of its own. */
@@ -96,76 +129,100 @@ public final class Hooks {
     }
     state.busy = true;
     try {
-      handle(EVENTS[event], first, second, state);
-    } catch (RuntimeException badArgument) {
-      // Such as an impossible path, or a mock. The JDK is about to give its own answer to that.
+      if (System.getSecurityManager() == null) {
+        handle(EVENTS[event], first, second, state);
+      } else {
+        AccessController.doPrivileged(new Privileged(EVENTS[event], first, second, state));
+      }
+    } catch (SecurityException refused) {
+      Recorder.note(
+          Observations.of(
+              Observation.Kind.UNSEEN, "has a security manager that hides what it does"));
+    } catch (RuntimeException | LinkageError error) {
+      Wire.failed(error);
     } finally {
       state.busy = false;
     }
   }
 
   private static void handle(Event event, Object first, Object second, ThreadState state) {
-    switch (event) {
-      case PROBE:
-        FileAccess.used(path(first), FileAccess.Use.PROBE);
-        break;
-      case LIST:
-        FileAccess.used(path(first), FileAccess.Use.LIST);
-        break;
-      case READ:
-        FileAccess.used(path(first), FileAccess.Use.READ);
-        break;
-      case WRITE:
-        FileAccess.wrote(path(first), (Integer) second == 0);
-        break;
-      case OPEN_RANDOM:
-        if (((Integer) second & READ_WRITE) != 0) {
-          FileAccess.updated(path(first), true);
-        } else {
-          FileAccess.openedArchive(path(first));
-        }
-        break;
-      case OPEN_CHANNEL:
-        openChannel(path(first), (Set<?>) second);
-        break;
-      case MAKE:
-        FileAccess.making(path(first));
-        break;
-      case REPLACE:
-        FileAccess.wrote(path(first), true);
-        break;
-      case COPY:
-      case MOVE:
-        FileAccess.used(path(first), FileAccess.Use.READ);
-        FileAccess.making(path(second));
-        FileAccess.wrote(path(second), true);
-        if (event == Event.MOVE) {
-          FileAccess.wrote(path(first), true);
-        }
-        break;
-      case OPEN_ARCHIVE:
-        FileAccess.openedArchive(path(first));
-        break;
-      case LIST_ARCHIVE:
-      case READ_ENTRY:
-        FileAccess.usedPackedOutput(((ZipFile) first).getName(), (ZipEntry) second);
-        if (second == null || isResource(((ZipEntry) second).getName())) {
-          FileAccess.usedJar(((ZipFile) first).getName());
-        }
-        break;
-      default:
-        handleOther(event, first, state);
+    if (event.compareTo(Event.OPEN_ARCHIVE) > 0) {
+      handleOther(event, first, second, state);
+      return;
+    }
+    String path = Arguments.path(first);
+    if (path != null) {
+      handleFile(event, path, second);
     }
   }
 
-  private static void handleOther(Event event, Object subject, ThreadState state) {
+  private static void handleFile(Event event, String path, Object second) {
     switch (event) {
+      case PROBE:
+        FileAccess.used(path, FileAccess.Use.PROBE);
+        break;
+      case LIST:
+        FileAccess.used(path, FileAccess.Use.LIST);
+        break;
+      case READ:
+        FileAccess.used(path, FileAccess.Use.READ);
+        break;
+      case WRITE:
+        FileAccess.wrote(path, (Integer) second == 0);
+        break;
+      case OPEN_RANDOM:
+        if (((Integer) second & READ_WRITE) != 0) {
+          FileAccess.updated(path, true);
+        } else {
+          FileAccess.openedArchive(path);
+        }
+        break;
+      case OPEN_CHANNEL:
+        openChannel(path, (Set<?>) second);
+        break;
+      case MAKE:
+        FileAccess.making(path);
+        break;
+      case REPLACE:
+        FileAccess.wrote(path, true);
+        break;
+      case COPY:
+      case MOVE:
+        FileAccess.used(path, FileAccess.Use.READ);
+        String target = Arguments.path(second);
+        if (target != null) {
+          FileAccess.making(target);
+          FileAccess.wrote(target, true);
+        }
+        if (event == Event.MOVE) {
+          FileAccess.wrote(path, true);
+        }
+        break;
+      default:
+        FileAccess.openedArchive(path);
+    }
+  }
+
+  private static void handleOther(Event event, Object subject, Object second, ThreadState state) {
+    switch (event) {
+      case LIST_ARCHIVE:
+      case READ_ENTRY:
+        readArchive(Arguments.nameOf((ZipFile) subject), Arguments.nameOf((ZipEntry) second));
+        break;
+      case ATTRIBUTES:
+        FileSizes.read(subject, Arguments.path(second));
+        break;
+      case SIZE:
+        FileSizes.asked(subject);
+        break;
       case BUNDLE:
         Recorder.note(
             Observations.of(Observation.Kind.BUNDLE, ((String) subject).replace('.', '/')));
         break;
       case ENVIRONMENT:
-        Reads.note(Observation.Kind.ENVIRONMENT, (String) subject);
+        if (subject instanceof String) {
+          Reads.note(Observation.Kind.ENVIRONMENT, (String) subject);
+        }
         break;
       case WHOLE_ENVIRONMENT:
         if (new Callers().isProject()) {
@@ -173,13 +230,13 @@ public final class Hooks {
         }
         break;
       case GET_PROPERTY:
-        SystemProperties.reading((String) subject);
+        JvmSettings.readingProperty((String) subject);
         break;
       case GET_PROPERTIES:
-        SystemProperties.readingAll();
+        JvmSettings.takingProperties();
         break;
       case SET_PROPERTY:
-        SystemProperties.setting((String) subject);
+        JvmSettings.settingProperty((String) subject);
         break;
       case PACKAGE_INFO:
         ClassLookups.wantedPackageInfo(((Package) subject).getName());
@@ -213,26 +270,25 @@ public final class Hooks {
           unseen("opens a connection to something outside its JVM");
         }
         break;
-      case SPRING_CONTEXT:
-        leaveSpring(state);
-        Observation context =
-            Observations.of(Observation.Kind.SPRING_CONTEXT, Integer.toString(subject.hashCode()));
-        Recorder.note(context);
-        state.beforeSpring = (Context) Recorder.enter(null, context.id);
-        break;
       default:
-        leaveSpring(state);
+        StateHooks.handle(event, subject, second);
     }
   }
 
-  private static void leaveSpring(ThreadState state) {
-    if (state.beforeSpring != null) {
-      state.context = state.beforeSpring;
-      state.beforeSpring = null;
+  /** With no entry, the archive is being listed. */
+  private static void readArchive(String archive, String entry) {
+    if (archive != null) {
+      FileAccess.usedPackedOutput(archive, entry);
+      if (entry == null || isResource(entry)) {
+        FileAccess.usedJar(archive);
+      }
     }
   }
 
   private static void openChannel(String path, Set<?> options) {
+    if (options == null) {
+      return;
+    }
     if (options.contains(StandardOpenOption.WRITE) || options.contains(StandardOpenOption.APPEND)) {
       if (options.contains(StandardOpenOption.TRUNCATE_EXISTING)) {
         FileAccess.wrote(path, true);
@@ -262,11 +318,23 @@ public final class Hooks {
     }
   }
 
-  private static String path(Object file) {
-    if (file instanceof Path) {
-      // This refuses a path of another file system, such as one inside a zip file.
-      return ((Path) file).toFile().getPath();
+  private static final class Privileged implements PrivilegedAction<Void> {
+    private final Event event;
+    private final Object first;
+    private final Object second;
+    private final ThreadState state;
+
+    Privileged(Event event, Object first, Object second, ThreadState state) {
+      this.event = event;
+      this.first = first;
+      this.second = second;
+      this.state = state;
     }
-    return file instanceof File ? ((File) file).getPath() : (String) file;
+
+    @Override
+    public Void run() {
+      handle(event, first, second, state);
+      return null;
+    }
   }
 }

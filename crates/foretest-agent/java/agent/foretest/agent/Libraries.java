@@ -56,10 +56,9 @@ final class Libraries {
     }
   }
 
-  static void loaded(Jar jar, String className, byte[] bytes) {
+  static void loaded(Jar jar, String className, int[] mentioned) {
     Recorder.note(jar.observation);
     int own = Names.packageOf(className);
-    int[] mentioned = new ConstantPool(bytes).packages();
     synchronized (Wire.LOCK) {
       // No code names it, so there is no telling who will use it next.
       if (!jar.hasLoaded && !MENTIONED.contains(own)) {

@@ -1,12 +1,16 @@
 package foretest.agent;
 
 /** Something that can be seen to happen. It is described to foretest once, then goes by its id. */
-public final class Observation {
+public class Observation {
   /** What an observation is about. The order is that of {@code Kind} in {@code wire.rs}. */
   public enum Kind {
     METHOD,
-    STATIC_FIELD,
-    INSTANCE_FIELD,
+    /** A {@link StateName}. */
+    STATE,
+    /** The three kinds of {@link Author}. */
+    SCOPES,
+    FILLS,
+    GROUP,
     LOADED_CLASS,
     /** A class was looked up by name, whether or not it exists. */
     WANTED_CLASS,
@@ -45,7 +49,6 @@ public final class Observation {
   public static final int DETACHED = 4;
 
   private static final int[] NO_PACKAGES = {};
-  private static final Observation[] NO_FIELDS = {};
 
   public final int id;
   final Kind kind;
@@ -56,10 +59,12 @@ public final class Observation {
   /** The {@link Names} of the packages and files that it names. */
   int[] names = NO_PACKAGES;
 
-  /** The fields that a method fills. It looks at the first {@code consulted} before it does. */
-  Observation[] written = NO_FIELDS;
+  /** For a method: the region of its latest fills. */
+  Author fills;
 
-  int consulted;
+  /** For an author: the last drain that was told of it. */
+  int countedIn = -1;
+
   boolean isDescribed;
 
   /** The last drain in which the stack was searched for a library that reads this. */
@@ -73,10 +78,12 @@ public final class Observation {
   }
 
   /** Says what a method's code does. */
-  public void setCode(int flags, int[] names, Observation[] written, int consulted) {
+  public void setCode(int flags, int[] names) {
     this.flags = flags;
     this.names = names;
-    this.written = written;
-    this.consulted = consulted;
+  }
+
+  boolean isDetached() {
+    return (flags & DETACHED) != 0;
   }
 }

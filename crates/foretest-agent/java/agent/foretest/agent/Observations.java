@@ -1,8 +1,7 @@
 package foretest.agent;
 
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** Numbers the observations, and counts how often each is seen between two drains. */
@@ -19,8 +18,14 @@ public final class Observations {
    */
   private static final int[] FIRST_COUNTS = new int[1 << 16];
 
-  private static final List<Observation> BY_ID = new ArrayList<>();
+  /** There are new authors in every drain, so they have numbers apart and no counters. */
+  private static final int FIRST_AUTHOR = 1 << 24;
+
   private static final Map<String, Observation> BY_NAME = new HashMap<>();
+
+  private static volatile Observation[] byId = new Observation[CHUNK];
+  private static int size;
+  private static int nextAuthor = FIRST_AUTHOR;
 
   private Observations() {}
 
@@ -30,12 +35,15 @@ public final class Observations {
     synchronized (Wire.LOCK) {
       Observation observation = BY_NAME.get(key);
       if (observation == null) {
-        int id = BY_ID.size();
+        int id = size;
         if (id >= FIRST_COUNTS.length && COUNTS[id >>> CHUNK_BITS] == null) {
           COUNTS[id >>> CHUNK_BITS] = new int[CHUNK];
         }
         observation = new Observation(id, kind, name, detail);
-        BY_ID.add(observation);
+        Observation[] all = id < byId.length ? byId : Arrays.copyOf(byId, 2 * id);
+        all[id] = observation;
+        byId = all;
+        size++;
         BY_NAME.put(key, observation);
       }
       return observation;
@@ -47,8 +55,23 @@ public final class Observations {
   }
 
   static Observation get(int id) {
+    return byId[id];
+  }
+
+  static int nextAuthorId() {
     synchronized (Wire.LOCK) {
-      return BY_ID.get(id);
+      return nextAuthor++;
+    }
+  }
+
+  static void count(Observation observation) {
+    if (observation.id < FIRST_AUTHOR) {
+      count(observation.id);
+    } else if (observation.countedIn != Wire.drains) {
+      synchronized (Wire.LOCK) {
+        Wire.hit(observation, 1);
+        observation.countedIn = Wire.drains;
+      }
     }
   }
 
@@ -68,19 +91,19 @@ public final class Observations {
   static void drain() {
     synchronized (Wire.LOCK) {
       drainChunk(FIRST_COUNTS, 0);
-      for (int first = FIRST_COUNTS.length; first < BY_ID.size(); first += CHUNK) {
+      for (int first = FIRST_COUNTS.length; first < size; first += CHUNK) {
         drainChunk(COUNTS[first >>> CHUNK_BITS], first);
       }
     }
   }
 
   private static void drainChunk(int[] counts, int first) {
-    int used = Math.min(counts.length, BY_ID.size() - first);
+    int used = Math.min(counts.length, size - first);
     for (int i = 0; i < used; i++) {
       int count = counts[i];
       if (count != 0) {
         counts[i] = 0;
-        Wire.hit(BY_ID.get(first + i), count);
+        Wire.hit(byId[first + i], count);
       }
     }
   }

@@ -5,6 +5,7 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.InvalidPathException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -111,9 +112,14 @@ final class Places {
 
   static String absolute(String path) {
     File file = new File(path).getAbsoluteFile();
-    return file.getPath().contains(File.separator + ".")
-        ? file.toPath().normalize().toString()
-        : file.getPath();
+    try {
+      return file.getPath().contains(File.separator + ".")
+          ? file.toPath().normalize().toString()
+          : file.getPath();
+    } catch (InvalidPathException impossible) {
+      // No such file can exist, which the JDK is about to tell its caller.
+      return file.getPath();
+    }
   }
 
   /** Class loaders resolve symbolic links and most other code does not, so both forms count. */

@@ -23,6 +23,9 @@ public final class ProjectClass {
   /** Whether it extends JUnit 3's {@code TestCase}, so that discovery constructs it. */
   public final boolean isTestCase;
 
+  /** Whether its fields are seen by probes. If not, they are compared, as a library's are. */
+  volatile boolean hasProbes;
+
   final Observation loaded;
   final Observation wanted;
   final Observation reflected;
@@ -45,6 +48,11 @@ public final class ProjectClass {
   /** Null unless it is a loaded class of the project. */
   static ProjectClass named(String binaryName) {
     return BY_BINARY_NAME.get(binaryName);
+  }
+
+  static boolean hasProbes(Class<?> type) {
+    ProjectClass project = named(type.getName());
+    return project != null && project.hasProbes;
   }
 
   /** A class to warm up on, which no lookup finds. */

@@ -3,15 +3,20 @@ package foretest.agent;
 import foretest.agent.rewrite.Rewriter;
 import java.lang.instrument.ClassFileTransformer;
 import java.net.URL;
+import java.security.AccessController;
 import java.security.CodeSource;
+import java.security.PrivilegedAction;
 import java.security.ProtectionDomain;
 import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;
 
-/** Sees every class being defined. The project's get probes, and a library's are only noted. */
+/**
+ * Sees every class being defined. The project's get probes, and a library's at most a few hooks.
+ */
 final class ProjectTransformer implements ClassFileTransformer {
   private static final int JAVA_0 = 44;
+  private static final int JDBC = Names.packageOf("java/sql/Statement");
 
   private final Rewriter rewriter;
   private final Map<ClassLoader, Boolean> seesAgent =
@@ -25,18 +30,22 @@ final class ProjectTransformer implements ClassFileTransformer {
   @Override
   public byte[] transform(
       ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
-    if (loader == null) {
+    if (loader == null || loader.getClass().getName().startsWith("foretest.agent.")) {
       return null;
     }
     ThreadState state = ThreadState.current();
     boolean wasBusy = state.busy;
     state.busy = true;
     try {
-      return define(loader, name != null ? name : new ConstantPool(bytes).name(), domain, bytes);
-    } catch (RuntimeException notAClassFile) {
-      // The JVM is about to refuse these bytes itself.
-      return null;
-    } catch (Error error) {
+      return AccessController.doPrivileged(
+          new PrivilegedAction<byte[]>() {
+            @Override
+            public byte[] run() {
+              ConstantPool pool = ConstantPool.of(bytes);
+              return pool == null ? null : define(loader, pool, domain, bytes);
+            }
+          });
+    } catch (RuntimeException | Error error) {
       Wire.broken("the recording agent failed while " + name + " was loaded (" + error + ")");
       return null;
     } finally {
@@ -44,17 +53,32 @@ final class ProjectTransformer implements ClassFileTransformer {
     }
   }
 
-  private byte[] define(ClassLoader loader, String name, ProtectionDomain domain, byte[] bytes) {
+  private byte[] define(
+      ClassLoader loader, ConstantPool pool, ProtectionDomain domain, byte[] bytes) {
+    String name = pool.name();
     ClassLookups.found(name);
     CodeSource source = domain == null ? null : domain.getCodeSource();
     URL location = source == null ? null : source.getLocation();
     Libraries.Jar jar = location == null ? null : Libraries.at(location);
     if (jar != null) {
-      Libraries.loaded(jar, name, bytes);
-      return null;
+      int[] mentioned = pool.packages();
+      Libraries.loaded(jar, name, mentioned);
+      return defineOfLibrary(loader, jar.observation.name, pool, mentioned, bytes);
     }
     Places.Place output = Places.outputOf(name);
-    if (output == null || isTooNew(rewriter, name, bytes)) {
+    if (output == null) {
+      // A library may also be a folder of classes. Generated classes have no file there.
+      boolean isInFolder =
+          location != null
+              && location.getProtocol().equals("file")
+              && location.getPath().endsWith("/")
+              && !name.contains("$$")
+              && !name.contains("$Mock");
+      return isInFolder
+          ? defineOfLibrary(loader, "other classes", pool, pool.packages(), bytes)
+          : null;
+    }
+    if (isTooNew(rewriter, name, bytes)) {
       return null;
     }
     String problem = "its class loader cannot see the agent";
@@ -62,7 +86,9 @@ final class ProjectTransformer implements ClassFileTransformer {
       ProjectClass project = ProjectClass.define(name, output.holdsTests(), bytes);
       Recorder.note(project.loaded);
       if (seesAgent(loader)) {
-        return rewriter.addProbes(project, bytes);
+        byte[] probed = rewriter.addProbes(project, bytes);
+        project.hasProbes = true;
+        return probed;
       }
     } catch (RuntimeException error) {
       problem = error.getMessage() != null ? error.getMessage() : error.toString();
@@ -70,6 +96,23 @@ final class ProjectTransformer implements ClassFileTransformer {
     Observation whole = Observations.of(Observation.Kind.UNINSTRUMENTED, name, problem);
     Wire.forAllLaterTests(whole);
     return null;
+  }
+
+  private byte[] defineOfLibrary(
+      ClassLoader loader, String library, ConstantPool pool, int[] mentioned, byte[] bytes) {
+    String name = pool.name();
+    boolean hasState =
+        !Exemptions.coversStatics(name)
+            && LibraryStatics.loading(library, loader, name, pool.hasStaticState());
+    boolean runsSql = false;
+    for (int other : mentioned) {
+      runsSql |=
+          other == JDBC && (pool.hasText("executeQuery") || pool.hasText("prepareStatement"));
+    }
+    if (!hasState && !runsSql || !seesAgent(loader) || isTooNew(rewriter, name, bytes)) {
+      return null;
+    }
+    return rewriter.addToLibrary(bytes, hasState, runsSql);
   }
 
   private boolean seesAgent(ClassLoader loader) {

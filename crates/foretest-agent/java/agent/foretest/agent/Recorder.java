@@ -1,6 +1,10 @@
 package foretest.agent;
 
-/** What the probes in the project's classes call, and what the test runner drains. */
+import java.security.AccessController;
+import java.security.PrivilegedAction;
+import java.util.List;
+
+/** What the probes in the project's methods call, and what the test runner drains. */
 public final class Recorder {
   private Recorder() {}
 
@@ -10,15 +14,10 @@ public final class Recorder {
     boolean wasBusy = state.busy;
     state.busy = true;
     try {
-      ThreadState.noteRunningMethods();
-      ClassLookups.drain();
-      StaticWrites.drain();
-      SystemProperties.drain();
-      synchronized (Wire.LOCK) {
-        Observations.drain();
-        CallPairs.drain();
-        return Wire.take();
-      }
+      return AccessController.doPrivileged(new Drain());
+    } catch (RuntimeException | LinkageError error) {
+      Wire.failed(error);
+      return Wire.take();
     } finally {
       state.busy = wasBusy;
     }
@@ -29,44 +28,52 @@ public final class Recorder {
     if (CallPairs.IS_ON) {
       CallPairs.entered(method);
     }
-    see(method);
-  }
-
-  private static void see(int observation) {
     ThreadState testThread = ThreadState.testThread;
     if (testThread.context == Context.OUTSIDE && testThread.thread == Thread.currentThread()) {
-      Observations.count(observation);
+      Observations.count(method);
     } else {
-      hitElsewhere(observation);
+      note(Observations.get(method));
     }
   }
 
-  /**
-   * Opens a method's region. Returns the context that the method was called in, which is {@code
-   * saved} unless that is still null.
-   */
-  public static Object enter(Object saved, int method) {
+  /** Opens an initialiser's region. Returns the context that it was called in. */
+  public static Object enterInitialiser(int method) {
     ThreadState state = ThreadState.current();
     Context outer = state.context;
-    state.context = outer.enter(method);
-    return saved != null ? saved : outer;
+    state.context = outer.enter(Observations.get(method));
+    return outer;
+  }
+
+  /**
+   * Opens the region for a method's fills, unless {@code saved} says that it is open. Returns the
+   * context that the method was called in.
+   */
+  public static Object enterFill(Object saved, int method) {
+    if (saved != null) {
+      return saved;
+    }
+    ThreadState state = ThreadState.current();
+    Context outer = state.context;
+    Observation filler = Observations.get(method);
+    state.context = outer.enter(Author.ofFills(filler, outer));
+    state.context.mark(filler);
+    return outer;
   }
 
   /** Closes every region that was opened since {@code saved} was current, if any was. */
   public static void leave(Object saved) {
     if (saved != null) {
-      ThreadState.current().context = (Context) saved;
+      ThreadState state = ThreadState.current();
+      Context inner = state.context;
+      Context outer = (Context) saved;
+      try {
+        if (inner.writer != outer.writer && inner.writer != null) {
+          settle(state, inner.writer, outer.writer);
+        }
+      } finally {
+        state.context = outer;
+      }
     }
-  }
-
-  /** A method is about to put what its caller gave it in a static field. */
-  public static void assigns(Object value, Object previous, int field, int method) {
-    StaticWrites.assigns(value, previous, field, method);
-  }
-
-  /** A method is about to put what its caller gave it in the object that a static field holds. */
-  public static void mutates(Object container, int field, int method) {
-    StaticWrites.mutates(container, field, method);
   }
 
   /** The next use of reflection is the project's own, so no library will remember the answer. */
@@ -75,19 +82,51 @@ public final class Recorder {
   }
 
   static void note(Observation observation) {
-    see(observation.id);
+    ThreadState state = ThreadState.current();
+    note(state.context, observation);
+    state.share(observation);
   }
 
-  static void note(Context context, int observation) {
+  static void note(Context context, Observation observation) {
     if (context.initialiser == null) {
       Observations.count(observation);
     }
     context.mark(observation);
   }
 
-  private static void hitElsewhere(int observation) {
-    ThreadState state = ThreadState.current();
-    note(state.context, observation);
-    state.share(observation);
+  private static void settle(ThreadState state, Observation writer, Observation outer) {
+    boolean wasBusy = state.busy;
+    state.busy = true;
+    try {
+      SharedState.settleFor(writer, outer);
+    } catch (RuntimeException error) {
+      Wire.failed(error);
+    } finally {
+      state.busy = wasBusy;
+    }
+  }
+
+  private static final class Drain implements PrivilegedAction<byte[]> {
+    @Override
+    public byte[] run() {
+      ThreadState.noteRunningMethods();
+      ClassLookups.drain();
+      synchronized (SharedState.LOCK) {
+        SpringContexts.drain();
+        JvmSettings.drain();
+        List<ContentsUse> again = SharedState.drain();
+        byte[] taken;
+        synchronized (Wire.LOCK) {
+          StateName.drain();
+          Observations.drain();
+          CallPairs.drain();
+          taken = Wire.take();
+        }
+        for (ContentsUse use : again) {
+          use.carryOver();
+        }
+        return taken;
+      }
+    }
   }
 }

@@ -34,9 +34,6 @@ final class ThreadState {
   /** Whether code of the project is about to use reflection itself. */
   boolean reflects;
 
-  /** Where to return to when Spring has found a test's context, or null. */
-  Context beforeSpring;
-
   private ThreadState creator;
   private final Context startedIn;
   private boolean runsTests;
@@ -62,8 +59,24 @@ final class ThreadState {
     return state;
   }
 
+  /** The threads that run the project's code. */
+  static List<Thread> threads() {
+    List<Thread> threads = new ArrayList<>();
+    if (testThread.thread != null) {
+      threads.add(testThread.thread);
+    }
+    synchronized (Wire.LOCK) {
+      for (ThreadState worker : WORKERS) {
+        if (!worker.runsTests) {
+          threads.add(worker.thread);
+        }
+      }
+    }
+    return threads;
+  }
+
   /** Another thread may be waiting for this one, so the observation counts for its regions too. */
-  void share(int observation) {
+  void share(Observation observation) {
     if (runsTests) {
       return;
     }
@@ -117,7 +130,7 @@ final class ThreadState {
           isInProject = true;
           Observations.count(method.id);
         } else {
-          startedIn.mark(method.id);
+          startedIn.mark(method);
         }
       }
     }

@@ -14,7 +14,7 @@ final class Wire {
   private static final int HIT = 1;
   private static final int CONTEXT = 2;
   private static final int MARK = 3;
-  private static final int WRITER = 4;
+  private static final int USED = 4;
   private static final int WROTE = 5;
   private static final int REMEMBERED = 6;
   private static final int DEFINES = 7;
@@ -75,6 +75,10 @@ final class Wire {
     send(WROTE, describe(state), replaces ? 1 : 0, author);
   }
 
+  static void used(Observation state, int ways) {
+    send(USED, describe(state), ways);
+  }
+
   static void remembered(int name, Observation observation) {
     send(REMEMBERED, name, describe(observation));
   }
@@ -95,6 +99,16 @@ final class Wire {
     send(IMPLIES, describe(cause), describe(effect));
   }
 
+  /** What the agent missed may matter to any later test, so this ends the recording. */
+  static void failed(Throwable error) {
+    StackTraceElement[] frames = error.getStackTrace();
+    broken(
+        "the recording agent failed ("
+            + error
+            + (frames.length > 0 ? " at " + frames[0] : "")
+            + ")");
+  }
+
   static void broken(String reason) {
     synchronized (LOCK) {
       if (!isBroken) {
@@ -106,7 +120,7 @@ final class Wire {
     }
   }
 
-  private static int describe(Observation observation) {
+  static int describe(Observation observation) {
     synchronized (LOCK) {
       if (!observation.isDescribed) {
         begin(DESCRIBE);
@@ -120,13 +134,6 @@ final class Wire {
           putNumber(name);
         }
         end = position;
-        for (int i = 0; i < observation.written.length; i++) {
-          send(
-              WRITER,
-              observation.id,
-              describe(observation.written[i]),
-              i < observation.consulted ? 1 : 0);
-        }
         observation.isDescribed = true;
       }
       return observation.id;

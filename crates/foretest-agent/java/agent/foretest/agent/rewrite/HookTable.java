@@ -15,6 +15,9 @@ public final class HookTable {
   /** In place of an argument's slot: the hook is called at the end, with the result. */
   static final int RESULT = -2;
 
+  /** In place of an argument's slot: the class that has the method. */
+  static final int CLASS = -3;
+
   private final Map<String, List<Hook>> byClass = new HashMap<>();
   private List<Hook> current;
 
@@ -33,10 +36,24 @@ public final class HookTable {
   static HookTable ofRecording() {
     HookTable table = ofOutsideAccess();
     table.classesAndMembers();
-    table.in("org/springframework/test/context/cache/DefaultCacheAwareContextLoaderDelegate");
-    table.add(Event.SPRING_CONTEXT, 1, NONE, "loadContext(");
-    table.add(Event.SPRING_CONTEXT_FOUND, RESULT, NONE, "loadContext(");
+    table.fileSizes();
+    table.settings();
+    table.fields();
+    table.frameworks();
     return table;
+  }
+
+  /** The hooks for any library's class that has the methods of a JDBC connection or statement. */
+  static List<Hook> ofJdbc() {
+    HookTable table = new HookTable();
+    table.in();
+    String sql = "(Ljava/lang/String;";
+    table.add(Event.SQL, 1, NONE, "prepareStatement" + sql, "prepareCall" + sql);
+    table.add(Event.SQL, 1, NONE, "execute" + sql, "executeQuery" + sql);
+    table.add(Event.QUERY, 0, NONE, "executeQuery()", "getMetaData()");
+    table.add(
+        Event.UPDATE, 0, NONE, "execute()", "executeUpdate(", "executeBatch(", "executeLarge");
+    return table.current;
   }
 
   Set<String> classes() {
@@ -128,6 +145,87 @@ public final class HookTable {
     add(Event.LOAD_CLASS, 1, NONE, "loadClass(Ljava/lang/String;)");
     in("java/lang/ClassNotFoundException");
     add(Event.CLASS_MISSING, 1, NONE, "<init>(Ljava/lang/String;");
+  }
+
+  private void fileSizes() {
+    byClass
+        .get("java/nio/file/Files")
+        .add(new Hook("readAttributes(", Event.ATTRIBUTES, RESULT, 0));
+    in(
+        "sun/nio/fs/UnixFileAttributes$UnixAsBasicFileAttributes",
+        "sun/nio/fs/UnixFileAttributes",
+        "sun/nio/fs/WindowsFileAttributes");
+    add(Event.SIZE, 0, NONE, "size(");
+    in("java/nio/file/FileTreeWalker");
+    add(Event.ATTRIBUTES, RESULT, 1, "getAttributes(");
+  }
+
+  private void settings() {
+    current = byClass.get("java/lang/System");
+    add(Event.GET_PROPERTIES, CLASS, NONE, "setProperties(");
+    add(Event.CHANGE_SETTING, CLASS, NONE, "setIn(", "setOut(", "setErr(", "setSecurityManager(");
+    in("java/util/Locale");
+    add(Event.GET_DEFAULT, CLASS, NONE, "getDefault(");
+    add(Event.CHANGE_SETTING, CLASS, NONE, "setDefault(");
+    in("java/util/TimeZone");
+    add(Event.GET_DEFAULT, CLASS, NONE, "getDefaultRef(");
+    add(Event.CHANGE_SETTING, CLASS, NONE, "setDefault(");
+    in(
+        "java/lang/Thread",
+        "java/net/Authenticator",
+        "java/net/CookieHandler",
+        "java/net/ProxySelector",
+        "java/net/ResponseCache",
+        "javax/net/ssl/SSLContext");
+    add(Event.CHANGE_SETTING, CLASS, NONE, "setDefault(", "setDefaultUncaughtExceptionHandler(");
+    in(
+        "java/net/HttpURLConnection",
+        "javax/net/ssl/HttpsURLConnection",
+        "sun/security/jca/Providers");
+    add(Event.CHANGE_SETTING, CLASS, NONE, "setFollowRedirects(", "setDefault", "setProviderList(");
+    in(
+        "java/util/logging/Logger",
+        "ch/qos/logback/classic/Logger",
+        "org/apache/log4j/Category",
+        "org/apache/logging/log4j/core/Logger");
+    add(Event.CHANGE_SETTING, 0, NONE, "setLevel(", "setFilter(", "setUseParentHandlers(");
+    add(Event.CHANGE_SETTING, 0, NONE, "addHandler(", "removeHandler(", "addAppender(");
+  }
+
+  /** The ways to the project's fields that pass no probe. */
+  private void fields() {
+    in("java/lang/reflect/Field");
+    for (String type : "/Boolean/Byte/Char/Short/Int/Long/Float/Double".split("/")) {
+      add(Event.GET_FIELD, 0, 1, "get" + type + "(Ljava/lang/Object;");
+      add(Event.SET_FIELD, 0, 1, "set" + type + "(Ljava/lang/Object;");
+    }
+    add(Event.FIELD_VALUE, 0, 2, "set(");
+    in("java/lang/reflect/Constructor");
+    add(Event.CONSTRUCTED, RESULT, NONE, "newInstance(");
+    byClass.get("java/lang/Class").add(new Hook("newInstance(", Event.CONSTRUCTED, RESULT, NONE));
+    in("java/io/ObjectOutputStream");
+    add(Event.SERIALISE, 1, NONE, "writeObject0(");
+  }
+
+  /** The doors to what frameworks keep, since {@code Exemptions} keeps walks out of them. */
+  private void frameworks() {
+    in("org/springframework/test/context/cache/DefaultCacheAwareContextLoaderDelegate");
+    add(Event.SPRING_CONTEXT, 1, NONE, "loadContext(");
+    add(Event.SPRING_CONTEXT_FOUND, RESULT, NONE, "loadContext(");
+    in("org/springframework/beans/factory/support/AbstractBeanFactory");
+    add(Event.SPRING_BEAN, RESULT, NONE, "doGetBean(");
+    add(Event.SPRING_BEAN, 2, NONE, "registerDisposableBeanIfNecessary(");
+    in("org/springframework/beans/factory/support/DefaultSingletonBeanRegistry");
+    add(Event.SPRING_SINGLETON, 0, NONE, "addSingleton(");
+    in(
+        "org/springframework/cache/support/AbstractCacheManager",
+        "org/springframework/cache/concurrent/ConcurrentMapCacheManager",
+        "org/springframework/cache/caffeine/CaffeineCacheManager");
+    add(Event.SPRING_CACHE, RESULT, 1, "getCache(");
+    in("org/mockito/internal/creation/bytebuddy/MockMethodInterceptor");
+    add(Event.USE_MOCK, 1, NONE, "doIntercept(");
+    in("org/mockito/internal/util/MockUtil");
+    add(Event.RESET_MOCK, 0, NONE, "resetMock(Ljava/lang/Object;");
   }
 
   private void outside() {

@@ -13,9 +13,22 @@ final class HookWriter extends ClassVisitor {
 
   private final List<Hook> hooks;
 
-  HookWriter(ClassVisitor next, List<Hook> hooks) {
+  /** Whether the hooks are only for instance methods. */
+  private final boolean needsInstance;
+
+  private String owner;
+
+  HookWriter(ClassVisitor next, List<Hook> hooks, boolean needsInstance) {
     super(Opcodes.ASM9, next);
     this.hooks = hooks;
+    this.needsInstance = needsInstance;
+  }
+
+  @Override
+  public void visit(
+      int version, int access, String name, String signature, String parent, String[] interfaces) {
+    owner = name;
+    super.visit(version, access, name, signature, parent, interfaces);
   }
 
   @Override
@@ -23,28 +36,34 @@ final class HookWriter extends ClassVisitor {
       int access, String name, String descriptor, String signature, String[] thrown) {
     MethodVisitor visitor = super.visitMethod(access, name, descriptor, signature, thrown);
     String key = name.concat(descriptor);
+    boolean isStatic = (access & Opcodes.ACC_STATIC) != 0;
     for (Hook hook : hooks) {
-      if (key.startsWith(hook.prefix)) {
-        visitor = new Call(visitor, hook, descriptor);
+      if (key.startsWith(hook.prefix) && !(isStatic && needsInstance)) {
+        visitor = new Call(visitor, hook, descriptor, isStatic);
       }
     }
     return visitor;
   }
 
-  private static final class Call extends MethodVisitor {
+  private final class Call extends MethodVisitor {
     private final Hook hook;
     private final String descriptor;
+    private final boolean isStatic;
 
-    Call(MethodVisitor next, Hook hook, String descriptor) {
+    Call(MethodVisitor next, Hook hook, String descriptor, boolean isStatic) {
       super(Opcodes.ASM9, next);
       this.hook = hook;
       this.descriptor = descriptor;
+      this.isStatic = isStatic;
     }
 
     @Override
     public void visitCode() {
       super.visitCode();
-      if (hook.first != HookTable.RESULT) {
+      if (hook.first == HookTable.CLASS) {
+        super.visitLdcInsn(Type.getObjectType(owner));
+        call();
+      } else if (hook.first != HookTable.RESULT) {
         super.visitVarInsn(Opcodes.ALOAD, hook.first);
         call();
       }
@@ -72,11 +91,13 @@ final class HookWriter extends ClassVisitor {
       }
       if (hook.second == HookTable.NONE) {
         super.visitInsn(Opcodes.ACONST_NULL);
-      } else if (Type.getArgumentTypes(descriptor)[hook.second - 1].getSort() == Type.OBJECT) {
+      } else if (Type.getArgumentTypes(descriptor)[hook.second - (isStatic ? 0 : 1)].getSort()
+          == Type.OBJECT) {
         super.visitVarInsn(Opcodes.ALOAD, hook.second);
       } else {
         super.visitVarInsn(Opcodes.ILOAD, hook.second);
-        ProbeWriter.box(mv, "I");
+        super.visitMethodInsn(
+            Opcodes.INVOKESTATIC, "java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;", false);
       }
       super.visitIntInsn(Opcodes.BIPUSH, hook.event.ordinal());
       super.visitMethodInsn(

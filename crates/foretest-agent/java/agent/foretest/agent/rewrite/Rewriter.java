@@ -6,7 +6,6 @@ import java.util.Set;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
-import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
 /** Rewrites classes with ASM. It adds no member, so reflection sees what the compiler wrote. */
@@ -34,19 +33,17 @@ public final class Rewriter {
   }
 
   private static byte[] addProbes(ProjectClass project, ClassReader reader) {
-    final ClassSurvey survey = ClassSurvey.of(project, reader);
     ClassWriter writer = new ClassWriter(reader, 0);
-    ClassVisitor probes =
-        new ClassVisitor(Opcodes.ASM9, writer) {
-          @Override
-          public MethodVisitor visitMethod(
-              int access, String name, String descriptor, String signature, String[] thrown) {
-            MethodVisitor next = super.visitMethod(access, name, descriptor, signature, thrown);
-            Plan plan = survey.planOf(name + descriptor);
-            return plan == null ? next : new ProbeWriter(next, plan, survey.hasFrames());
-          }
-        };
-    reader.accept(probes, survey.hasRegions() ? ClassReader.EXPAND_FRAMES : 0);
+    reader.accept(new ClassProbes(writer, project), ClassReader.EXPAND_FRAMES);
+    return writer.toByteArray();
+  }
+
+  /** Lets a library's class say when it is initialised, or when it runs SQL, or both. */
+  public byte[] addToLibrary(byte[] bytes, boolean hasState, boolean runsSql) {
+    ClassReader reader = new ClassReader(bytes);
+    ClassWriter writer = new ClassWriter(reader, 0);
+    ClassVisitor visitor = hasState ? new LibraryInitialiser(writer) : writer;
+    reader.accept(runsSql ? new HookWriter(visitor, HookTable.ofJdbc(), true) : visitor, 0);
     return writer.toByteArray();
   }
 
@@ -59,7 +56,7 @@ public final class Rewriter {
   public byte[] addHooks(String name, byte[] bytes) {
     ClassReader reader = new ClassReader(bytes);
     ClassWriter writer = new ClassWriter(reader, 0);
-    reader.accept(new HookWriter(writer, hooks.of(name)), 0);
+    reader.accept(new HookWriter(writer, hooks.of(name), false), 0);
     return writer.toByteArray();
   }
 

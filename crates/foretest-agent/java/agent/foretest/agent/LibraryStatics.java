@@ -1,0 +1,157 @@
+package foretest.agent;
+
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The static fields of one library's classes. Code that names the library uses them all. */
+public final class LibraryStatics {
+  private static final Map<String, LibraryStatics> BY_NAME = new HashMap<>();
+  private static final Map<Integer, Integer> ID_OF_PACKAGE = new HashMap<>();
+  private static final Map<Integer, LibraryStatics> BY_PACKAGE = new HashMap<>();
+
+  /** By the number of a package that the project names. Null until a class of it is loaded. */
+  private static volatile LibraryStatics[] byId = new LibraryStatics[64];
+
+  /** The libraries that had a class loaded since the last drain, and so were used. */
+  private static final List<LibraryStatics> LOADING = new ArrayList<>();
+
+  private final StateName name;
+  private final List<LoadedClass> classes = new ArrayList<>();
+  private SharedObject shared;
+  private boolean isNamedByProject;
+
+  private LibraryStatics(String name) {
+    this.name = StateName.of(name, "static fields");
+  }
+
+  /** The number by which probes name the package of a library's class. */
+  public static int idOf(String className) {
+    int name = Names.packageOf(className);
+    synchronized (Wire.LOCK) {
+      Integer id = ID_OF_PACKAGE.get(name);
+      if (id == null) {
+        id = ID_OF_PACKAGE.size();
+        ID_OF_PACKAGE.put(name, id);
+        if (id == byId.length) {
+          byId = Arrays.copyOf(byId, 2 * id);
+        }
+        link(name, BY_PACKAGE.get(name));
+      }
+      return id;
+    }
+  }
+
+  /** Says whether the project names the library, so that the class's initialiser needs a probe. */
+  static boolean loading(String library, ClassLoader loader, String className, boolean hasState) {
+    int packageName = Names.packageOf(className);
+    synchronized (Wire.LOCK) {
+      LibraryStatics statics = BY_NAME.get(library);
+      if (statics == null) {
+        statics = new LibraryStatics(library);
+        BY_NAME.put(library, statics);
+      }
+      if (BY_PACKAGE.putIfAbsent(packageName, statics) == null) {
+        link(packageName, statics);
+      }
+      if (hasState) {
+        statics.classes.add(new LoadedClass(loader, className.replace('/', '.')));
+      }
+      if (statics.isNamedByProject && !LOADING.contains(statics)) {
+        LOADING.add(statics);
+      }
+      return hasState && statics.isNamedByProject;
+    }
+  }
+
+  static void use(int id) {
+    LibraryStatics statics = byId[id];
+    if (statics != null) {
+      ContentsUse.of(statics.shared());
+    }
+  }
+
+  /** The probe of a library's first user runs before there is a library to find. */
+  static void useThoseLoading() {
+    LibraryStatics[] loading;
+    synchronized (Wire.LOCK) {
+      loading = LOADING.toArray(new LibraryStatics[0]);
+      LOADING.clear();
+    }
+    for (LibraryStatics statics : loading) {
+      ContentsUse.of(statics.shared());
+    }
+  }
+
+  /** The name for a library class's static fields, or null. */
+  static StateName nameOf(Class<?> type) {
+    synchronized (Wire.LOCK) {
+      LibraryStatics statics = BY_PACKAGE.get(Names.packageOf(type.getName()));
+      return statics == null ? null : statics.name;
+    }
+  }
+
+  /** A class that was initialised without a probe counts as changed by the first to look at it. */
+  void addClassesTo(List<Object> held) {
+    LoadedClass[] all;
+    synchronized (Wire.LOCK) {
+      all = classes.toArray(new LoadedClass[0]);
+    }
+    for (LoadedClass loaded : all) {
+      Class<?> type = loaded.find();
+      if (type != null) {
+        SharedState.staticsOf(type);
+        held.add(type);
+      }
+    }
+  }
+
+  private SharedObject shared() {
+    if (shared == null) {
+      synchronized (SharedState.LOCK) {
+        if (shared == null) {
+          SharedObject made = SharedObjects.add(this, Layout.LIBRARY);
+          made.name = name;
+          shared = made;
+        }
+      }
+    }
+    return shared;
+  }
+
+  private static void link(int packageName, LibraryStatics statics) {
+    Integer id = ID_OF_PACKAGE.get(packageName);
+    if (id != null && statics != null) {
+      byId[id] = statics;
+      statics.isNamedByProject = true;
+    }
+  }
+
+  private static final class LoadedClass {
+    private final WeakReference<ClassLoader> loader;
+    private final String name;
+    private WeakReference<Class<?>> type;
+
+    LoadedClass(ClassLoader loader, String name) {
+      this.loader = new WeakReference<>(loader);
+      this.name = name;
+    }
+
+    /** Null if the JVM refused the class, or has unloaded it. */
+    Class<?> find() {
+      if (type == null) {
+        Class<?> found;
+        try {
+          found = Class.forName(name, false, loader.get());
+        } catch (ClassNotFoundException | LinkageError refused) {
+          found = null;
+        }
+        type = new WeakReference<Class<?>>(found);
+      }
+      return type.get();
+    }
+  }
+}

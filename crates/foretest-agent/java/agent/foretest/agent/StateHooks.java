@@ -1,0 +1,69 @@
+package foretest.agent;
+
+import java.lang.reflect.Field;
+
+/** The events in the JDK and in frameworks that lead to shared state. */
+final class StateHooks {
+  private StateHooks() {}
+
+  static void handle(Hooks.Event event, Object subject, Object second) {
+    switch (event) {
+      case SPRING_CONTEXT:
+        SpringContexts.finding(subject.hashCode());
+        break;
+      case SPRING_CONTEXT_FOUND:
+        SpringContexts.found();
+        break;
+      case SPRING_BEAN:
+        SpringContexts.using(subject);
+        break;
+      case SPRING_SINGLETON:
+        SpringContexts.keepingSingleton();
+        break;
+      case SPRING_CACHE:
+        SharedState.useKept(subject, StateName.of("org/springframework/cache/Cache", "" + second));
+        break;
+      case GET_DEFAULT:
+        JvmSettings.readingDefault(subject);
+        break;
+      case CHANGE_SETTING:
+        JvmSettings.changing(subject);
+        break;
+      case GET_FIELD:
+      case SET_FIELD:
+        SharedState.useReflectively((Field) subject, second, event == Hooks.Event.SET_FIELD);
+        break;
+      case FIELD_VALUE:
+        if (SharedObjects.findValue(second) != null) {
+          FieldProbes.hold(second, SharedState.idOf((Field) subject));
+        }
+        break;
+      case CONSTRUCTED:
+        SharedState.constructedByLibrary(subject);
+        break;
+      case SERIALISE:
+        if (!(subject instanceof Class)) {
+          SharedState.useAllFields(subject, false);
+        }
+        break;
+      case STORED:
+        SharedState.useStored(subject);
+        break;
+      case USE_MOCK:
+      case RESET_MOCK:
+        SharedState.useMock(subject, event == Hooks.Event.RESET_MOCK);
+        break;
+      case SQL:
+        Databases.run((String) subject);
+        break;
+      case QUERY:
+        Databases.read();
+        break;
+      case UPDATE:
+        Databases.write();
+        break;
+      default:
+        throw new IllegalArgumentException(event.name());
+    }
+  }
+}

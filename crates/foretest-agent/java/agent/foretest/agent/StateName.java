@@ -1,0 +1,140 @@
+package foretest.agent;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What some shared state is called in every JVM. Records say how each test used it, so that a run
+ * can put readers after their writers, and can tell when a test begins to write.
+ */
+final class StateName {
+  // The ways to use it. They are those of `StateUse` in `state_use.rs`.
+  static final int READ = 1;
+
+  /** Read by code that would not have filled it, had it been empty. */
+  static final int READ_AS_FOUND = 2 | READ;
+
+  static final int REPLACED = 4;
+  static final int ADDED_TO = 8;
+
+  /** Made sure of, by code that fills it if need be. */
+  static final int FILLED = 16;
+
+  /** Given back the value that it had before the last write. */
+  static final int PUT_BACK = 32;
+
+  /** A test that uses more keys than this counts as using all. */
+  private static final int MOST_KEYS = 64;
+
+  private static final Map<String, StateName> BY_NAME = new HashMap<>();
+  private static final List<StateName> USED = new ArrayList<>();
+
+  private final String owner;
+  private final String name;
+  private Observation observation;
+  private int uses;
+
+  private StateName anyKey;
+  private LongMap<StateName> byKey;
+  private int keysUsed;
+  private int keysUsedIn;
+
+  private StateName(String owner, String name) {
+    this.owner = owner;
+    this.name = name;
+  }
+
+  static StateName of(String owner, String name) {
+    String key = owner + '.' + name;
+    synchronized (Wire.LOCK) {
+      StateName known = BY_NAME.get(key);
+      if (known == null) {
+        known = new StateName(owner, name);
+        BY_NAME.put(key, known);
+      }
+      return known;
+    }
+  }
+
+  /** How a write is reported. Any test that needs an initialiser or a context sets it off. */
+  static int useOf(Observation initialiser, int byScope) {
+    if (initialiser == null) {
+      return byScope;
+    }
+    return initialiser.kind == Observation.Kind.SPRING_CONTEXT ? 0 : FILLED;
+  }
+
+  static void drain() {
+    synchronized (Wire.LOCK) {
+      for (StateName used : USED) {
+        if (used.observation == null) {
+          used.observation = Observations.of(Observation.Kind.STATE, used.owner, used.name);
+        }
+        Wire.used(used.observation, used.uses);
+        used.uses = 0;
+      }
+      USED.clear();
+    }
+  }
+
+  void use(int ways) {
+    if ((uses & ways) != ways) {
+      synchronized (Wire.LOCK) {
+        if (uses == 0) {
+          USED.add(this);
+        }
+        uses |= ways;
+      }
+    }
+  }
+
+  /** Reads the whole of a container whose keys can also be written one by one. */
+  void readAllKeys(int ways) {
+    use(ways);
+    anyKey().use(ways);
+  }
+
+  void readKey(long key, int ways) {
+    use(ways);
+    StateName one = ofKey(key);
+    (one != null ? one : anyKey()).use(ways);
+  }
+
+  void writeKey(long key, int ways) {
+    StateName one = ofKey(key);
+    (one != null ? one : this).use(ways);
+    anyKey().use(ways);
+  }
+
+  private StateName anyKey() {
+    if (anyKey == null) {
+      anyKey = of(owner, name + "[]");
+    }
+    return anyKey;
+  }
+
+  /** Null if the key has no name, or if too many were used. A key may be a secret, so is hashed. */
+  private StateName ofKey(long key) {
+    StateName one = byKey == null ? null : byKey.get(key);
+    if (one != null && one.uses != 0) {
+      return one;
+    } else if (key == Digests.NO_KEY || keysUsedIn == Wire.drains && keysUsed >= MOST_KEYS) {
+      return null;
+    }
+    synchronized (Wire.LOCK) {
+      keysUsed = keysUsedIn == Wire.drains ? keysUsed + 1 : 1;
+      keysUsedIn = Wire.drains;
+      if (byKey == null) {
+        byKey = new LongMap<>();
+      }
+      one = byKey.get(key);
+      if (one == null) {
+        one = new StateName(owner, name + '[' + Integer.toHexString((int) (key >>> 32)) + ']');
+        byKey.add(key, one);
+      }
+      return one;
+    }
+  }
+}
