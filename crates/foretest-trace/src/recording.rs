@@ -210,11 +210,12 @@ impl Recording {
             let total = counts.entry(input).or_default();
             *total = total.saturating_add(count);
         }
+        let inherited_reads = walk.inherited_reads.iter().map(|&state| (state, StateUse::INHERITED)).collect();
         let mut trace = Trace { pairs: self.pairs_of(&own), ..walk.finish(&counts) };
         let containers = outer.iter().filter(|&&index| index != JVM).map(|&index| &self.scopes[index]);
         let state_facts = self.state_facts.of(
             graph,
-            own.iter().map(|scope| &scope.state_uses),
+            own.iter().map(|scope| &scope.state_uses).chain([&inherited_reads]),
             containers.filter(|scope| !scope.is_discovery).map(|scope| &scope.state_uses),
             own[0].class,
         );
@@ -313,17 +314,25 @@ impl Recording {
             }
             Message::Broken(reason) => {
                 self.is_broken = true;
-                self.notices.push(format!("{reason}, so these tests run unrecorded and stay pending"));
+                self.notices.push(format!("{reason}, so these tests run unrecorded and stay at risk"));
             }
         }
         Some(())
     }
 
     fn used(&mut self, state: NodeId, ways: StateUse, owners: &[usize]) {
+        let graph = &mut self.builder.graph;
+        let part_writers = graph.node(Key::PartWriters(state));
         for &owner in owners {
             let wrote_last = self.last_writers.get(&state) == Some(&owner);
             let so_far = self.scopes[owner].state_uses.entry(state).or_default();
             *so_far = so_far.then(ways, wrote_last);
+            if so_far.is_read() {
+                self.scopes[owner].see(graph, part_writers);
+            }
+            if ways.writes_a_part() && !self.builder.untracked.state {
+                graph.add_write(part_writers, Author::Scope(owner), false);
+            }
             if ways.is_write() {
                 self.last_writers.insert(state, owner);
             }

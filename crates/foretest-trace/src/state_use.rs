@@ -29,6 +29,11 @@ impl StateUse {
     const FILLED: u32 = 16;
     /// The write gave back the value from before the last one.
     const PUT_BACK: u32 = 32;
+    /// The name stands for just what was added to.
+    const EXACTLY: u32 = 64;
+
+    /// By an initialiser or a fill whose result the test uses.
+    pub(crate) const INHERITED: Self = Self(Self::READ);
 
     fn has(self, ways: u32) -> bool {
         self.0 & ways != 0
@@ -44,6 +49,15 @@ impl StateUse {
         // What a scope finds after its own write is its own.
         let later = if self.has(Self::WROTE) && wrote_last { later.0 & Self::WROTE } else { later.0 };
         Self((self.0 | later) & !Self::PUT_BACK | put_back)
+    }
+
+    pub(crate) fn is_read(self) -> bool {
+        self.has(Self::READ)
+    }
+
+    /// Whether an edit could make it write another part of the state, with no change in the record.
+    pub(crate) fn writes_a_part(self) -> bool {
+        self.has(Self::ADDED_TO) && !self.has(Self::EXACTLY)
     }
 
     pub(crate) fn is_write(self) -> bool {

@@ -23,6 +23,8 @@ pub(crate) struct Walk<'a> {
     /// The scopes that were added as being around another, and each class that they were added for.
     outer_scopes: FxHashSet<(usize, Option<NodeId>)>,
     inputs: Vec<NodeId>,
+    /// The shared state that went into the results which the test inherits.
+    pub(crate) inherited_reads: Vec<NodeId>,
     leftovers: Vec<PathBuf>,
     unseen: BTreeSet<&'a str>,
 }
@@ -38,6 +40,7 @@ impl<'a> Walk<'a> {
             outer_scopes: FxHashSet::default(),
             inherited_scopes: FxHashSet::default(),
             inputs: Vec::new(),
+            inherited_reads: Vec::new(),
             leftovers: Vec::new(),
             unseen: BTreeSet::new(),
         }
@@ -160,6 +163,7 @@ impl<'a> Walk<'a> {
         match (node.role, &node.key) {
             (_, Key::Constructed(_) | Key::Hidden) => return,
             (_, Key::Leftover(path)) => self.leftovers.push(path.into()),
+            (_, Key::State(..)) => self.inherited_reads.push(id),
             (Role::Input, _) => self.inputs.push(id),
             (Role::Unseen, Key::Unseen(reason)) => drop(self.unseen.insert(reason)),
             _ => {}

@@ -1,7 +1,8 @@
 //! Holds the records of generated programs against whole runs.
 //!
 //! After an edit, every test whose result differs in a whole run must be selected. And a test that runs
-//! after only the writers which its record names must give the result that it gives in a whole run.
+//! after only the writers which its record names must give the result that it gives in a whole run,
+//! unless its new record shows that a writer was missing.
 //!
 //! `FORETEST_ORACLE_EDITS` and `FORETEST_ORACLE_SEED` choose a longer or another run.
 
@@ -56,6 +57,7 @@ fn every_test_that_an_edit_changes_is_selected() {
 }
 
 fn shrink(mut finding: Finding) -> Finding {
+    eprintln!("shrinking: {} in\n{}", finding.what, finding.program.source("Program"));
     loop {
         let mut tally = Tally::default();
         check(&finding.program.smaller(), &mut tally);
@@ -107,7 +109,9 @@ fn check(programs: &[Program], tally: &mut Tally) -> Option<()> {
             needed.iter().enumerate().flat_map(|(n, tests)| tests.iter().map(move |&test| name(n, test)));
         let mut ran = compiled.run(&names.collect::<Vec<_>>(), &[]).into_iter();
         for (n, tests) in needed.iter().enumerate() {
-            if ran.nth(tests.len() - 1).unwrap().result != before[n][test].result {
+            let ran: Vec<Ran> = ran.by_ref().take(tests.len()).collect();
+            let differs = ran.last().unwrap().result != before[n][test].result;
+            if differs && !shows_another_state(before[n], tests, &ran) {
                 let what = format!("test{test} gives another result after only {tests:?}");
                 tally.other_states.push(Finding { program: programs[n].clone(), what });
             }
@@ -143,4 +147,12 @@ fn with_writers(records: &[Ran], test: usize) -> BTreeSet<usize> {
         }
     }
     tests
+}
+
+/// Whether one of the tests read state that a test which was left out writes. It would then run again.
+fn shows_another_state(records: &[Ran], tests: &BTreeSet<usize>, ran: &[Ran]) -> bool {
+    tests.iter().zip(ran).any(|(&test, ran)| {
+        let mut left_out = (0..test).filter(|earlier| !tests.contains(earlier));
+        left_out.any(|earlier| !records[earlier].writes().is_disjoint(&ran.reads()))
+    })
 }

@@ -15,7 +15,7 @@ final class Author extends Observation {
   private final Observation caller;
 
   /** For fills: whether they saw state that the open scopes had changed. */
-  private boolean dependsOnCaller;
+  boolean dependsOnCaller;
 
   private Author(int id, Kind kind, int method, Observation caller) {
     super(id, kind, "", "");
@@ -89,11 +89,7 @@ final class Author extends Observation {
     }
     Recorder.note(author);
     if (author == scope && scope.drain == Wire.drains) {
-      for (Context in = ThreadState.current().context; in != Context.OUTSIDE; in = in.parent) {
-        if (in.region instanceof Author) {
-          ((Author) in.region).dependsOnCaller = true;
-        }
-      }
+      KeptResults.metOwnChange(ThreadState.current().context);
     }
   }
 
@@ -110,6 +106,11 @@ final class Author extends Observation {
       fills = Observations.get(method).fills;
     }
     return fills == null || fills.dependsOnCaller ? null : fills;
+  }
+
+  /** For fills: the method that makes them. */
+  Observation filler() {
+    return Observations.get(method);
   }
 
   private static Observation callerOf(Observation author) {

@@ -1,5 +1,8 @@
 package foretest.agent;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * Code has got hold of a shared array or a library's object, and may have done anything with it. So
  * it has read all that is beneath the object, and wrote whatever differs afterwards.
@@ -13,6 +16,9 @@ final class ContentsUse extends Pending {
 
   /** Stands in the regions that used it for the authors that the next walk finds, or null. */
   Author inRegions;
+
+  /** Those regions, for {@link KeptResults}. */
+  final List<Context> contexts = new ArrayList<>(0);
 
   private ContentsUse(SharedObject object) {
     this.object = object;
@@ -33,6 +39,7 @@ final class ContentsUse extends Pending {
   void carryOver() {
     isByScopes = false;
     inRegions = null;
+    contexts.clear();
     lastFrom = null;
     SharedState.list(this);
   }
@@ -56,6 +63,7 @@ final class ContentsUse extends Pending {
       writer = context.writer;
       isByScopes = false;
       inRegions = null;
+      contexts.clear();
       SharedState.list(this);
     } else if (context == Context.OUTSIDE) {
       writer = null;
@@ -70,6 +78,9 @@ final class ContentsUse extends Pending {
         inRegions = Author.group();
       }
       Recorder.note(inRegions);
+      if (!contexts.contains(context)) {
+        contexts.add(context);
+      }
     }
     lastFrom = context;
   }

@@ -38,7 +38,9 @@ final class Entries extends Pending {
     } else {
       Author.read(author);
     }
-    container.name.readKey(key, wouldFill ? StateName.READ : StateName.READ_AS_FOUND);
+    if (entry == null || !entry.isWritten || entry.isByValue) {
+      container.name.readKey(key, wouldFill ? StateName.READ : StateName.READ_AS_FOUND);
+    }
     // Code that has the whole container may have changed it since it was last compared.
     ContentsUse whole = container.use;
     if (whole != null && whole.listedIn == Wire.drains) {

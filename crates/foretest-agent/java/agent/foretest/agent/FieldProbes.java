@@ -68,7 +68,7 @@ public final class FieldProbes {
         try {
           synchronized (SharedState.LOCK) {
             field.filled(
-                holder, field.hidden == null ? Author.fillingIn(state.context, method) : null);
+                holder, field.isOnlyFiller(method) ? Author.fillingIn(state.context, method) : null);
           }
         } finally {
           state.busy = wasBusy;

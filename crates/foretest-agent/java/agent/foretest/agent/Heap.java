@@ -233,7 +233,7 @@ final class Heap {
 
   private static void read(SharedObject shared, SharedObject head, ContentsUse use) {
     if (shared == head || shared.name != head.name || shared.entries != null) {
-      shared.name.readAllKeys(StateName.READ_AS_FOUND);
+      readAllKeys(shared.name, use);
     }
     if (shared.authors != null) {
       if (use.isByScopes) {
@@ -242,6 +242,15 @@ final class Heap {
       if (use.inRegions != null) {
         Wire.implies(use.inRegions, shared.authors);
       }
+    }
+  }
+
+  private static void readAllKeys(StateName name, ContentsUse use) {
+    name.note(StateName.READ_AS_FOUND);
+    name.anyKey().note(StateName.READ_AS_FOUND);
+    for (int i = 0; i < use.contexts.size(); i++) {
+      KeptResults.read(use.contexts.get(i), name);
+      KeptResults.read(use.contexts.get(i), name.anyKey());
     }
   }
 

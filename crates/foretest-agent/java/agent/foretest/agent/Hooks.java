@@ -11,6 +11,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
 /** What the JDK's classes call when they reach for something outside the code. */
+@SuppressWarnings("removal") // Projects may still have a security manager.
 public final class Hooks {
   /** What a hooked method is about to do, and with which one or two of its arguments. */
   public enum Event {
@@ -98,6 +99,7 @@ public final class Hooks {
     SharedState.useKept(
         new HashMap<>(Collections.singletonMap("", new int[0])), StateName.of("foretest", "start"));
     KeyProbes.before(null, null, 0);
+    Fillers.isOnly(-1, null);
     FieldProbes.use(Author.scope());
     JvmSettings.readingProperty("");
     Recorder.note(Context.OUTSIDE, Author.group());

@@ -15,6 +15,7 @@ import java.util.logging.Logger;
  * State that the JDK and loggers keep for the whole JVM: system properties, the default locale and
  * time zone, and the rest, which has no hook for its readers and so counts as read by every test.
  */
+@SuppressWarnings("removal") // Projects may still have a security manager.
 final class JvmSettings {
   static final PrintStream FIRST_OUT = System.out;
   static final PrintStream FIRST_ERR = System.err;
@@ -224,7 +225,7 @@ final class JvmSettings {
       // A property has one value. The others have parts, of which a write may set only one.
       author = Author.both(key == null && now != original ? author : null, Author.of(writer));
       int putBack = now == original ? StateName.PUT_BACK : 0;
-      int ways = StateName.useOf(writer, StateName.ADDED_TO | putBack);
+      int ways = StateName.useOf(writer, StateName.ADDED_TO | StateName.EXACTLY | putBack);
       if (key != null) {
         name.writeKey(Digests.ofKey(key), ways);
       } else {

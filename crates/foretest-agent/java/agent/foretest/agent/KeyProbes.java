@@ -2,7 +2,7 @@ package foretest.agent;
 
 /**
  * What the project's code calls around the use of one key of a map, one element of an array, or an
- * atomic reference. {@code filler} is the method, if that fills the container, or else -1.
+ * atomic reference. {@code method} is the caller, if that fills the container, or else -1.
  */
 public final class KeyProbes {
   /** What a call does with its key. */
@@ -47,16 +47,17 @@ public final class KeyProbes {
       Object argument,
       int before,
       int effects,
-      int filler) {
+      int method) {
     if (before == NOT_BY_KEY) {
       return;
     }
     try {
       SharedObject shared = SharedObjects.find(container);
+      int filler = onlyFiller(method, shared);
       long name = Digests.ofKey(key);
       boolean hasGrown = before < 0 || Contents.sizeOf(container) != before;
       if ((effects & READS) != 0) {
-        Entries.read(shared, name, Entries.placeOf(name, result), filler);
+        read(shared, name, Entries.placeOf(name, result), filler);
       }
       if ((effects & WRITES) != 0 && (hasGrown || (effects & IF_ABSENT) == 0)) {
         Object value = (effects & TAKES_VALUE) != 0 ? argument : result;
@@ -68,11 +69,11 @@ public final class KeyProbes {
   }
 
   /** An element of an array that the method fills is read. */
-  public static void readElement(Object array, int index, int filler) {
+  public static void readElement(Object array, int index, int method) {
     try {
       SharedObject shared = byKey(array);
       if (shared != null) {
-        Entries.read(shared, Digests.NO_KEY, 2L * index + 1, filler);
+        Entries.read(shared, Digests.NO_KEY, 2L * index + 1, onlyFiller(method, shared));
       }
     } catch (RuntimeException error) {
       Wire.failed(error);
@@ -80,15 +81,33 @@ public final class KeyProbes {
   }
 
   /** The method has filled that element. */
-  public static void filledElement(Object array, int index, int filler) {
+  public static void filledElement(Object array, int index, int method) {
     try {
       SharedObject shared = byKey(array);
       if (shared != null) {
         Object value = array instanceof Object[] ? ((Object[]) array)[index] : null;
-        write(shared, Digests.NO_KEY, 2L * index + 1, null, value, filler);
+        write(shared, Digests.NO_KEY, 2L * index + 1, null, value, onlyFiller(method, shared));
       }
     } catch (RuntimeException error) {
       Wire.failed(error);
+    }
+  }
+
+  private static int onlyFiller(int method, SharedObject container) {
+    return Fillers.isOnly(method, container.name) ? method : -1;
+  }
+
+  /** The look that {@code computeIfAbsent} takes is no part of the value that it fills in. */
+  private static void read(SharedObject container, long name, long place, int filler) {
+    ThreadState state = ThreadState.current();
+    Context context = state.context;
+    if (context.region instanceof Author && ((Author) context.region).filler().id == filler) {
+      state.context = context.parent;
+    }
+    try {
+      Entries.read(container, name, place, filler);
+    } finally {
+      state.context = context;
     }
   }
 

@@ -18,6 +18,7 @@ import org.objectweb.asm.Type;
  * Where the state of a class's objects lies. The project's own fields have probes. All else is an
  * object's <em>contents</em>, which can only be compared. It holds no class, so classes can unload.
  */
+@SuppressWarnings("removal") // Projects may still have a security manager.
 final class Layout {
   enum Kind {
     /** It never changes. */

@@ -62,6 +62,12 @@ public class Observation {
   /** For a method: the region of its latest fills. */
   Author fills;
 
+  /** For a method: whether another fills the same state. */
+  boolean hasRivalFiller;
+
+  /** For an initialiser or a method that fills: see {@link KeptResults}. */
+  StateName keptResult;
+
   /** For an author: the last drain that was told of it. */
   int countedIn = -1;
 

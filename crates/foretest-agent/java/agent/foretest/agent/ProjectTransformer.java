@@ -14,6 +14,7 @@ import java.util.WeakHashMap;
 /**
  * Sees every class being defined. The project's get probes, and a library's at most a few hooks.
  */
+@SuppressWarnings("removal") // Projects may still have a security manager.
 final class ProjectTransformer implements ClassFileTransformer {
   private static final int JAVA_0 = 44;
   private static final int JDBC = Names.packageOf("java/sql/Statement");

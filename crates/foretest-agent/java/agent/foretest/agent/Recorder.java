@@ -5,6 +5,7 @@ import java.security.PrivilegedAction;
 import java.util.List;
 
 /** What the probes in the project's methods call, and what the test runner drains. */
+@SuppressWarnings("removal") // Projects may still have a security manager.
 public final class Recorder {
   private Recorder() {}
 

@@ -38,6 +38,10 @@ final class SharedField extends Pending {
     return holder.name != null;
   }
 
+  boolean isOnlyFiller(int method) {
+    return isNamed() && hidden == null && Fillers.isOnly(method, member.name);
+  }
+
   /** Its class is new, or has just been initialised. */
   void startWith(long first) {
     digest = first;
@@ -73,7 +77,7 @@ final class SharedField extends Pending {
 
   /** The method will fill it, if it is empty. */
   void visit(int method) {
-    if (visitedIn != Wire.drains && isNamed() && Author.agreesWith(author, method)) {
+    if (visitedIn != Wire.drains && isOnlyFiller(method) && Author.agreesWith(author, method)) {
       member.name.use(StateName.FILLED);
       visitedIn = Wire.drains;
     }
@@ -81,7 +85,7 @@ final class SharedField extends Pending {
 
   /** It needs {@link SharedState#LOCK}. */
   void filled(Object object, Author fills) {
-    if (fills == null || !isNamed() || assignedIn == Wire.drains) {
+    if (fills == null || assignedIn == Wire.drains) {
       if (isNamed()) {
         member.name.use(StateName.READ_AS_FOUND);
       }

@@ -25,6 +25,12 @@ final class StateName {
   /** Given back the value that it had before the last write. */
   static final int PUT_BACK = 32;
 
+  /**
+   * The name stands for just what was added to. Otherwise it may stand for more, as a field's does
+   * for that field in all objects, and an edit could move the write to any of those unseen.
+   */
+  static final int EXACTLY = 64;
+
   /** A test that uses more keys than this counts as using all. */
   private static final int MOST_KEYS = 64;
 
@@ -35,6 +41,9 @@ final class StateName {
   private final String name;
   private Observation observation;
   private int uses;
+
+  /** Whether an earlier scope left it changed. */
+  boolean wasWritten;
 
   private StateName anyKey;
   private LongMap<StateName> byKey;
@@ -69,17 +78,36 @@ final class StateName {
   static void drain() {
     synchronized (Wire.LOCK) {
       for (StateName used : USED) {
-        if (used.observation == null) {
-          used.observation = Observations.of(Observation.Kind.STATE, used.owner, used.name);
-        }
-        Wire.used(used.observation, used.uses);
+        Wire.used(used.observation(), used.uses);
+        used.wasWritten |= (used.uses & (REPLACED | ADDED_TO)) != 0;
         used.uses = 0;
       }
       USED.clear();
     }
   }
 
+  Observation observation() {
+    if (observation == null) {
+      observation = Observations.of(Observation.Kind.STATE, owner, name);
+    }
+    return observation;
+  }
+
+  /** Whether this class, or one inside it, declares it. */
+  boolean belongsTo(String className) {
+    return owner.startsWith(className)
+        && (owner.length() == className.length() || owner.charAt(className.length()) == '$');
+  }
+
   void use(int ways) {
+    note(ways);
+    if ((ways & READ) != 0) {
+      KeptResults.read(ThreadState.current().context, this);
+    }
+  }
+
+  /** Notes a use for the open scopes alone. */
+  void note(int ways) {
     if ((uses & ways) != ways) {
       synchronized (Wire.LOCK) {
         if (uses == 0) {
@@ -108,7 +136,7 @@ final class StateName {
     anyKey().use(ways);
   }
 
-  private StateName anyKey() {
+  StateName anyKey() {
     if (anyKey == null) {
       anyKey = of(owner, name + "[]");
     }

@@ -76,6 +76,15 @@ final class Fill {
     return flow.producers(write, flow.operandCount(write) - 1);
   }
 
+  /** The fields that it fills, or whose contents it fills, without their classes. */
+  Set<String> fields() {
+    Set<String> fields = new HashSet<>();
+    for (String state : stateOf(write, 0)) {
+      fields.add(state.substring(state.lastIndexOf('.') + 1));
+    }
+    return fields;
+  }
+
   private void findReads() {
     Set<String> state = stateOf(write, 0);
     for (AbstractInsnNode instruction : code) {

@@ -1,5 +1,6 @@
 package foretest.agent.rewrite;
 
+import foretest.agent.Fillers;
 import foretest.agent.Observation;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -58,6 +59,9 @@ final class MethodProbes {
     StateProbes probes = new StateProbes(owner, method, accesses, observation.id);
     for (Fill fill : accesses.fills) {
       addRegion(fill);
+      for (String field : fill.fields()) {
+        Fillers.add(observation, field);
+      }
     }
     for (int index = 0; index < code.length; index++) {
       probes.addTo(code[index], index > start);

@@ -1,0 +1,49 @@
+package foretest.agent;
+
+/**
+ * An initialiser or a fill runs once, and keeps a result that it may have made from shared state.
+ * Whoever uses the result reads that state too. If a test had changed the state, it also matters
+ * which test came first, so the result has a name of its own.
+ */
+final class KeptResults {
+  private static final int MADE_FROM_CHANGED_STATE = StateName.READ_AS_FOUND | StateName.ADDED_TO | StateName.EXACTLY;
+
+  private KeptResults() {}
+
+  /** Code inside these regions reads the state. */
+  static void read(Context context, StateName state) {
+    if (context != Context.OUTSIDE && context.region.kind != Observation.Kind.SPRING_CONTEXT) {
+      context.mark(state.observation());
+      made(context, state.wasWritten);
+    }
+  }
+
+  /** Code inside these regions meets a change that the open scopes made, and may yet take back. */
+  static void metOwnChange(Context context) {
+    for (Context in = context; in != Context.OUTSIDE; in = in.parent) {
+      if (in.region instanceof Author) {
+        ((Author) in.region).dependsOnCaller = true;
+      } else if (in.region.kind == Observation.Kind.METHOD) {
+        made(in, true);
+      }
+    }
+  }
+
+  private static void made(Context context, boolean isFromChangedState) {
+    for (Context in = context; in != Context.OUTSIDE; in = in.parent) {
+      Observation method = in.region instanceof Author ? ((Author) in.region).filler() : in.region;
+      // A JUnit 3 test's constructor has a region too, but runs for each test.
+      if (method.kind == Observation.Kind.METHOD && !method.detail.startsWith("<init>")) {
+        if (method.keptResult == null) {
+          method.keptResult = StateName.of(method.name, nameOfResult(method.detail));
+        }
+        method.keptResult.note(StateName.FILLED | (isFromChangedState ? MADE_FROM_CHANGED_STATE : 0));
+        in.mark(method.keptResult.observation());
+      }
+    }
+  }
+
+  private static String nameOfResult(String method) {
+    return method.substring(0, method.indexOf('(')) + "()";
+  }
+}
