@@ -73,3 +73,33 @@ fn an_audit_finds_the_miss_when_files_are_not_tracked() {
     project.git(&["apply", "miss.patch"]);
     assert_eq!(project.git(&["diff", "--name-only"]), "src/main/resources/rates.properties");
 }
+
+#[test]
+fn a_fault_beneath_shared_state_is_missed_only_when_state_is_not_tracked() {
+    if !has_tool("mvn") {
+        return;
+    }
+    let project = Project::fixture("cart");
+    project.write(
+        "src/main/java/shop/Rates.java",
+        "package shop;\npublic class Rates {\n  static final java.util.List<Integer> ALL = new java.util.ArrayList<>();\n\
+         static boolean load() { return ALL.add(standard()); }\n  static int standard() { return 20; }\n}\n",
+    );
+    let test = |name: &str, body: &str| {
+        let source =
+            format!("package shop;\nclass {name} {{ @org.junit.jupiter.api.Test void it() {{ {body} }} }}\n");
+        project.write(&format!("src/test/java/shop/{name}.java"), &source);
+    };
+    test("RatesATest", "Rates.load();");
+    test("RatesBTest", "for (int rate : Rates.ALL) org.junit.jupiter.api.Assertions.assertEquals(20, rate);");
+    let project = project.committed();
+    let arguments = ["audit", "--kind", "state", "--faults", "1"];
+
+    let fault = &project.foretest(&arguments).exits(0).events("fault")[0];
+    assert_eq!(fault["fault"], "change a literal at src/main/java/shop/Rates.java:5");
+    assert_eq!(fault["trial"]["failing"][0]["id"], "shop.RatesBTest#it");
+    Outcome::of(project.command().args(arguments).env("FORETEST_UNTRACKED", "state"))
+        .exits(1)
+        .says("shop.RatesBTest#it fails in the whole suite");
+    project.foretest(&["audit", "--kind", "state,body"]).exits(2).says("cannot be combined");
+}

@@ -210,7 +210,8 @@ impl Recording {
             let total = counts.entry(input).or_default();
             *total = total.saturating_add(count);
         }
-        let inherited_reads = walk.inherited_reads.iter().map(|&state| (state, StateUse::INHERITED)).collect();
+        let inherited_reads =
+            walk.inherited_reads.iter().map(|&state| (state, StateUse::INHERITED)).collect();
         let mut trace = Trace { pairs: self.pairs_of(&own), ..walk.finish(&counts) };
         let containers = outer.iter().filter(|&&index| index != JVM).map(|&index| &self.scopes[index]);
         let state_facts = self.state_facts.of(

@@ -11,6 +11,7 @@ use foretest_core::{Cancel, Error, Event, Result};
 use foretest_orchestrator::Workspace;
 
 use crate::FaultKind;
+use crate::faults::Catalogue;
 use auditor::Auditor;
 pub(crate) use auditor::roots;
 pub use figures::{Figures, Spread};
@@ -81,9 +82,31 @@ pub fn audit(
     cancel: &Cancel,
     on: &mut dyn FnMut(AuditProgress<'_>),
 ) -> Result<Audit> {
+    audit_some(copy, options, std::convert::identity, cancel, on)
+}
+
+/// The same with only the faults in the bodies of methods whose results may end up in static state.
+#[doc(hidden)]
+pub fn audit_shared_state(
+    copy: Workspace,
+    options: &AuditOptions,
+    cancel: &Cancel,
+    on: &mut dyn FnMut(AuditProgress<'_>),
+) -> Result<Audit> {
+    audit_some(copy, options, Catalogue::beneath_shared_state, cancel, on)
+}
+
+fn audit_some(
+    copy: Workspace,
+    options: &AuditOptions,
+    choose: fn(Catalogue) -> Catalogue,
+    cancel: &Cancel,
+    on: &mut dyn FnMut(AuditProgress<'_>),
+) -> Result<Audit> {
     let journal_path = copy.state_dir.join("faults.jsonl");
     let (mut auditor, catalogue) =
         Auditor::prepare(copy, options, cancel, &mut |event| on(AuditProgress::Preparing(&event)))?;
+    let catalogue = choose(catalogue);
     let (mut journal, earlier) = Journal::open(&journal_path, auditor.key(&catalogue), options.restart)?;
     let mut audit = auditor.empty_audit();
     let mut faults = catalogue.draw(options.seed, &options.kinds);

@@ -8,7 +8,7 @@ use foretest_core::{Fingerprint, Fingerprinter, Result};
 use rayon::prelude::*;
 
 use super::FaultKind::{Annotation, Body, Constant, Initialiser, Member, Override, Resource};
-use super::{Fault, FaultKind, Original, java, resources};
+use super::{Fault, FaultKind, Original, java, resources, shared_state};
 
 /// Larger files are data or generated code, and get no faults.
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -53,6 +53,21 @@ impl Catalogue {
         }
         add(&roots.resources, &|file| resources::edits(&file.content))?;
         Ok(Self { faults, fingerprint: fingerprint.finish() })
+    }
+
+    /// Keeps the faults in methods whose results may end up in static state.
+    pub(crate) fn beneath_shared_state(self) -> Self {
+        let bodies: Vec<Fault> = self.faults.into_iter().filter(|fault| fault.kind() == Body).collect();
+        let by_file: Vec<&[Fault]> = bodies.chunk_by(|a, b| Arc::ptr_eq(&a.file, &b.file)).collect();
+        let sources: Vec<&[u8]> = by_file.iter().map(|faults| &faults[0].file.content[..]).collect();
+        let mut faults = Vec::new();
+        for (in_file, methods) in by_file.iter().zip(shared_state::methods_beneath(&sources)) {
+            let is_beneath =
+                |fault: &&Fault| methods.iter().any(|range| range.contains(&fault.edit.range.start));
+            faults.extend(in_file.iter().filter(is_beneath).cloned());
+        }
+        let fingerprint = Fingerprinter::default().add_number(self.fingerprint.0).add("state").finish();
+        Self { faults, fingerprint }
     }
 
     /// Each fault of these kinds once. The order is the same for a seed on every machine.

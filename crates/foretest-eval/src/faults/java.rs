@@ -1,16 +1,12 @@
 //! Walks a Java source and collects the faults that fit it.
 
-use tree_sitter::{Node, Parser};
+use tree_sitter::{Node, Parser, Tree};
 
 use super::{Edit, FaultKind, code, declarations};
 
 /// Every fault that can be planted in a source. Test code only gets faults in its annotations.
 pub(super) fn edits(source: &[u8], is_test: bool) -> Vec<Edit> {
-    let mut parser = Parser::new();
-    let tree = parser
-        .set_language(&tree_sitter_java::LANGUAGE.into())
-        .ok()
-        .and_then(|()| parser.parse(source, None));
+    let tree = parse(source);
     let mut waiting: Vec<_> = tree.iter().map(|tree| (tree.root_node(), None)).collect();
     let mut edits = Vec::new();
     while let Some((node, around)) = waiting.pop() {
@@ -25,6 +21,12 @@ pub(super) fn edits(source: &[u8], is_test: bool) -> Vec<Edit> {
     }
     edits.retain(|edit| !is_test || edit.kind == FaultKind::Annotation);
     edits
+}
+
+pub(super) fn parse(source: &[u8]) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(&tree_sitter_java::LANGUAGE.into()).ok()?;
+    parser.parse(source, None)
 }
 
 /// The kind of the faults below a node, if the node settles it.
@@ -42,7 +44,7 @@ fn kind_inside(syntax: Syntax<'_>) -> Option<FaultKind> {
     }
 }
 
-fn is_constant(field: Syntax<'_>) -> bool {
+pub(super) fn is_constant(field: Syntax<'_>) -> bool {
     let is_final = field.kind() == "constant_declaration" || field.has_modifier("final");
     let value = field.field("declarator").and_then(|declarator| declarator.field("value"));
     is_final && value.is_some_and(is_constant_expression)
@@ -72,6 +74,20 @@ pub(super) struct Syntax<'a> {
 }
 
 impl<'a> Syntax<'a> {
+    pub(super) fn root(tree: &'a Tree, source: &'a [u8]) -> Self {
+        Self { node: tree.root_node(), source }
+    }
+
+    /// This node and all that is inside it.
+    pub(super) fn descendants(self) -> Vec<Self> {
+        let (mut all, mut waiting) = (Vec::new(), vec![self]);
+        while let Some(syntax) = waiting.pop() {
+            waiting.extend(syntax.children());
+            all.push(syntax);
+        }
+        all
+    }
+
     pub(super) fn kind(self) -> &'a str {
         self.node.kind()
     }

@@ -5,6 +5,7 @@ mod declarations;
 mod draw;
 mod java;
 mod resources;
+mod shared_state;
 
 use std::fmt;
 use std::ops::Range;

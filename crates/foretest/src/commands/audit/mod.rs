@@ -6,8 +6,8 @@ mod summary;
 use std::num::NonZeroU16;
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use foretest_core::{Event, Result, exit_code};
+use clap::builder::PossibleValuesParser;
+use foretest_core::{Error, Event, Result, exit_code};
 use foretest_eval::FaultKind;
 use foretest_eval::audit::{self, AuditOptions};
 use foretest_orchestrator::config::Span;
@@ -17,6 +17,9 @@ use foretest_trigger::{Checkout, Content};
 use crate::context::Context;
 use crate::flags::BuildFlags;
 use progress::Progress;
+
+/// It chooses among the faults in bodies, so it is no [`FaultKind`].
+const STATE: &str = "state";
 
 /// Plant faults in a private copy, and check that no failing test is left out
 #[derive(Debug, Args)]
@@ -29,9 +32,9 @@ pub(crate) struct AuditArgs {
     /// Decides which faults are drawn
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
-    /// Plant only faults of these kinds
+    /// Plant only faults of these kinds. `state` is a fault in a body beneath shared state, and stands alone
     #[arg(long = "kind", value_name = "KIND", value_delimiter = ',', value_parser = kind_parser())]
-    kinds: Vec<FaultKind>,
+    kinds: Vec<String>,
     /// Plant faults only in this module. Every module's tests still run
     #[arg(long = "module", value_name = "NAME")]
     modules: Vec<String>,
@@ -49,6 +52,7 @@ pub(crate) struct AuditArgs {
 }
 
 pub(crate) fn audit(args: &AuditArgs, context: &Context) -> Result<u8> {
+    let is_for_state = args.is_for_state()?;
     let workspace = context.workspace(&args.build.build_args)?;
     workspace.store(&mut |event| context.show(&event))?;
     let folder = workspace.work_dir().join("audit");
@@ -65,7 +69,8 @@ pub(crate) fn audit(args: &AuditArgs, context: &Context) -> Result<u8> {
 
     let options = args.options();
     let mut progress = Progress::new(context, options.faults);
-    let audit = audit::audit(copy, &options, &context.cancel, &mut |step| progress.show(step));
+    let run = if is_for_state { audit::audit_shared_state } else { audit::audit };
+    let audit = run(copy, &options, &context.cancel, &mut |step| progress.show(step));
     drop(progress);
     let audit = audit?;
     workspace.learn_from_audit(&state_dir, &mut |event| context.show(&event))?;
@@ -81,8 +86,20 @@ pub(crate) fn audit(args: &AuditArgs, context: &Context) -> Result<u8> {
 }
 
 impl AuditArgs {
+    fn is_for_state(&self) -> Result<bool> {
+        let (state, others): (Vec<_>, Vec<_>) = self.kinds.iter().partition(|kind| *kind == STATE);
+        if !state.is_empty() && !others.is_empty() {
+            let error = Error::usage("`--kind state` cannot be combined with another kind");
+            return Err(error.with_hint("run one audit for `state`, and one for the others"));
+        }
+        Ok(!state.is_empty())
+    }
+
     fn options(&self) -> AuditOptions {
-        let is_chosen = |kind: &FaultKind| self.kinds.is_empty() || self.kinds.contains(kind);
+        let is_named = |name: &str| self.kinds.iter().any(|kind| kind == name);
+        let is_chosen = |kind: &FaultKind| {
+            self.kinds.is_empty() || is_named(kind.name()) || *kind == FaultKind::Body && is_named(STATE)
+        };
         AuditOptions {
             faults: self.faults.get().into(),
             seed: self.seed,
@@ -95,8 +112,6 @@ impl AuditArgs {
     }
 }
 
-fn kind_parser() -> impl TypedValueParser<Value = FaultKind> {
-    PossibleValuesParser::new(FaultKind::ALL.map(FaultKind::name)).try_map(|name| {
-        FaultKind::ALL.into_iter().find(|kind| kind.name() == name).ok_or("no such kind of fault")
-    })
+fn kind_parser() -> PossibleValuesParser {
+    PossibleValuesParser::new(FaultKind::ALL.map(FaultKind::name).into_iter().chain([STATE]))
 }
