@@ -103,3 +103,16 @@ fn a_suite_with_no_test_fails_if_the_build_demands_one() {
         project.run().exits(4).says("has no test to run, which fails the build");
     }
 }
+
+#[test]
+fn a_suite_that_cannot_be_built_stays_red_when_an_old_surefire_only_logs_that() {
+    let project = Project::fixture("one-big-suite");
+    project.edit("pom.xml", "<version>3.2.5</version>", "<version>2.22.2</version>");
+    project.edit("pom.xml", "<version>4.13.2</version>", "<version>3.8.2</version>");
+    fs_err::remove_dir_all(project.root.join("src/test/java")).unwrap();
+    let suite = "package com.acme; public class BrokenTest { \
+                 public static junit.framework.Test suite() { throw new ExceptionInInitializerError(); } }";
+    project.write("src/test/java/com/acme/BrokenTest.java", suite);
+    let outcome = project.run().exits(1).says(TRIED).says("The build tool could not try");
+    assert_eq!(outcome.failed(), ["BrokenTest#initializationError"]);
+}

@@ -132,6 +132,14 @@ pub(crate) fn fetch(
     Ok(files.collect())
 }
 
+/// With failures ignored, Surefire only logs that a JVM died, could not start its tests, or ran out of time.
+const FORK_FAILURES: [&str; 4] = [
+    "SurefireBooterForkException",
+    "The forked VM terminated without",
+    "There was an error in the forked process",
+    "There was a timeout",
+];
+
 pub(crate) fn run_tests(
     options: &BuildOptions,
     jdk: &Jdk,
@@ -170,8 +178,7 @@ pub(crate) fn run_tests(
         }
         Ok(())
     })?;
-    // With failures ignored, Surefire reports a JVM that died and goes on.
-    if !reply.succeeded || reply.log.contains("The forked VM terminated without") {
+    if !reply.succeeded || FORK_FAILURES.iter().any(|words| reply.log.contains(words)) {
         return Err(failure("Maven could not run the tests", &errors(&reply)));
     }
     Ok(())

@@ -168,7 +168,8 @@ impl Execution<'_> {
         let tests = context.with_classes(&to_run).into_iter().collect();
         let request = ToolRequest { suite, tests, first: 0 };
         let finished = match request.run(context, &mut |_, _| ControlFlow::Continue(())) {
-            Ok(ran) => ran.unwrap_or_default().finished,
+            // A tool that ran no test at all has not shown that this one passes.
+            Ok(ran) => ran.filter(|ran| !ran.was_empty).unwrap_or_default().finished,
             Err(error) if error.kind == ErrorKind::Interrupted => return Err(error),
             Err(error) => {
                 self.recorder.note(format!("The build tool could not try {id}: {error}"));
