@@ -36,6 +36,8 @@ pub(crate) enum Key {
     State(String, String),
     /// The tests that have changed some part of what this `State` node stands for.
     PartWriters(NodeId),
+    /// The first so many of those.
+    EarlyPartWriters(NodeId, usize),
     /// Work that left some state behind, by the agent's number for it.
     Author(u32),
     /// What a file holds that a test wrote.

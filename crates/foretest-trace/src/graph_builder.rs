@@ -40,12 +40,7 @@ impl GraphBuilder {
         }
         match observation.kind {
             Kind::Method => self.method(observation),
-            Kind::State => {
-                let state = self.graph.node(Key::State(name, observation.detail.clone()));
-                let part_writers = self.graph.node(Key::PartWriters(state));
-                self.graph.define(state, [part_writers]);
-                state
-            }
+            Kind::State => self.graph.node(Key::State(name, observation.detail.clone())),
             Kind::Scopes | Kind::Group => self.graph.node(Key::Author(id)),
             Kind::Fills => self.with_region(Key::Author(id)),
             Kind::LoadedClass => self.loaded(observation),

@@ -287,6 +287,7 @@ impl Recording {
                 self.contexts.insert(id, (parent, region));
             }
             Message::Mark { context, observation } => self.mark(context, node(observation)?),
+            Message::MarkWriters { context, state } => self.mark_writers(context, node(state)?),
             Message::Nested { context, region } => {
                 let region = graph.node(Key::Region(node(region)?));
                 self.mark(context, region);
@@ -338,6 +339,17 @@ impl Recording {
                 self.last_writers.insert(state, owner);
             }
         }
+    }
+
+    /// A region's result cannot depend on a test that changes the state later.
+    fn mark_writers(&mut self, context: u32, state: NodeId) {
+        let graph = &mut self.builder.graph;
+        let all = graph.node(Key::PartWriters(state));
+        let (so_far, is_new) = graph.intern(Key::EarlyPartWriters(state, graph[all].writes.len()));
+        if is_new {
+            graph[so_far].writes = graph[all].writes.clone();
+        }
+        self.mark(context, so_far);
     }
 
     fn mark(&mut self, mut context: u32, id: NodeId) {

@@ -32,7 +32,7 @@ impl StateUse {
     /// The name stands for just what was added to.
     const EXACTLY: u32 = 64;
 
-    /// By an initialiser or a fill whose result the test uses.
+    /// How a test uses the result of an initialiser or a fill.
     pub(crate) const INHERITED: Self = Self(Self::READ);
 
     fn has(self, ways: u32) -> bool {

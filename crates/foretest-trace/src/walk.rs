@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use foretest_core::{Input, Trace};
+use roaring::RoaringBitmap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::{Author, Graph, Key, NodeId, Role, Time};
@@ -20,10 +21,11 @@ pub(crate) struct Walk<'a> {
     reached: Vec<bool>,
     waiting: Vec<NodeId>,
     inherited_scopes: FxHashSet<usize>,
+    seen_by_inherited_scopes: RoaringBitmap,
     /// The scopes that were added as being around another, and each class that they were added for.
     outer_scopes: FxHashSet<(usize, Option<NodeId>)>,
     inputs: Vec<NodeId>,
-    /// The shared state that went into the results which the test inherits.
+    /// The results of initialisers and fills that the test uses, and that were made from shared state.
     pub(crate) inherited_reads: Vec<NodeId>,
     leftovers: Vec<PathBuf>,
     unseen: BTreeSet<&'a str>,
@@ -39,6 +41,7 @@ impl<'a> Walk<'a> {
             waiting: Vec::new(),
             outer_scopes: FxHashSet::default(),
             inherited_scopes: FxHashSet::default(),
+            seen_by_inherited_scopes: RoaringBitmap::new(),
             inputs: Vec::new(),
             inherited_reads: Vec::new(),
             leftovers: Vec::new(),
@@ -143,7 +146,10 @@ impl<'a> Walk<'a> {
             Author::Node(id) => self.reach(id),
             Author::Scope(_) if self.inherited_scopes.len() > MOST_INHERITED_SCOPES => {}
             Author::Scope(index) if self.inherited_scopes.insert(index) => {
-                scopes[index].seen.iter().for_each(|id| self.reach(id));
+                // Tests have most of their dependencies in common, and bitmaps leave those out quickly.
+                let unseen = &scopes[index].seen - &self.seen_by_inherited_scopes;
+                unseen.iter().for_each(|id| self.reach(id));
+                self.seen_by_inherited_scopes |= unseen;
                 for &outer in &scopes[index].ancestors {
                     self.add_outer(outer, &scopes[index].family);
                 }

@@ -121,6 +121,11 @@ pub(crate) enum Message {
         context: u32,
         observation: ObservationId,
     },
+    /// Code in that context read state which a test had changed.
+    MarkWriters {
+        context: u32,
+        state: ObservationId,
+    },
     /// All that is ever seen in the region counts as seen in the context.
     Nested {
         context: u32,
@@ -195,6 +200,7 @@ impl Reader<'_> {
             11 => Message::Nested { context: self.number()?, region: self.number()? },
             12 => Message::Implies(self.number()?, self.number()?),
             13 => Message::Pair([self.number()?, self.number()?], self.number()?),
+            14 => Message::MarkWriters { context: self.number()?, state: self.number()? },
             _ => return None,
         })
     }

@@ -47,6 +47,16 @@ final class Context {
     }
   }
 
+  /** Adds the tests that have so far changed a part of the state to all of these regions. */
+  void markWritersOf(Observation state) {
+    if (!marked.contains(state.id)) {
+      synchronized (Wire.LOCK) {
+        Wire.markWriters(id, state);
+        marked.add(state.id);
+      }
+    }
+  }
+
   /** The context inside this one and {@code inner}. */
   Context enter(Observation inner) {
     Context known = steps.get(inner.id);

@@ -2,8 +2,8 @@ package foretest.agent;
 
 /**
  * An initialiser or a fill runs once, and keeps a result that it may have made from shared state.
- * Whoever uses the result reads that state too. If a test had changed the state, it also matters
- * which test came first, so the result has a name of its own.
+ * If a test had changed that state, it matters which test came to make the result. So the result is
+ * shared state too: its maker writes it, and all who use it read it.
  */
 final class KeptResults {
   private static final int MADE_FROM_CHANGED_STATE = StateName.READ_AS_FOUND | StateName.ADDED_TO | StateName.EXACTLY;
@@ -13,7 +13,9 @@ final class KeptResults {
   /** Code inside these regions reads the state. */
   static void read(Context context, StateName state) {
     if (context != Context.OUTSIDE && context.region.kind != Observation.Kind.SPRING_CONTEXT) {
-      context.mark(state.observation());
+      if (state.wasWritten) {
+        context.markWritersOf(state.observation());
+      }
       made(context, state.wasWritten);
     }
   }

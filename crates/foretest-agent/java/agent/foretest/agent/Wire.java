@@ -24,6 +24,7 @@ final class Wire {
   private static final int NESTED = 11;
   private static final int IMPLIES = 12;
   private static final int PAIR = 13;
+  private static final int MARK_WRITERS = 14;
 
   private static byte[] bytes = new byte[1 << 16];
 
@@ -64,6 +65,10 @@ final class Wire {
 
   static void mark(int context, Observation observation) {
     send(MARK, context, describe(observation));
+  }
+
+  static void markWriters(int context, Observation state) {
+    send(MARK_WRITERS, context, describe(state));
   }
 
   static void nested(int context, Observation region) {

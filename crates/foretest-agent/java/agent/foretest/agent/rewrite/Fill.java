@@ -6,6 +6,7 @@ import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -28,6 +29,9 @@ final class Fill {
 
   /** The reads of the same state. */
   final Set<AbstractInsnNode> reads = new HashSet<>();
+
+  /** The calls that ask how full the container is, only to decide whether to keep the value. */
+  final Set<AbstractInsnNode> sizeChecks = new HashSet<>();
 
   /** The index after which the value is worked out. */
   int start;
@@ -61,7 +65,11 @@ final class Fill {
     }
     Fill fill = new Fill(flow, code, index);
     fill.findReads();
-    return (computes ? fill.isComputedFromKey() : fill.isCheckedFirst()) ? fill : null;
+    if (!(computes ? fill.isComputedFromKey() : fill.isCheckedFirst())) {
+      return null;
+    }
+    fill.findSizeChecks();
+    return fill;
   }
 
   static boolean isArrayLoad(int opcode) {
@@ -90,6 +98,23 @@ final class Fill {
     for (AbstractInsnNode instruction : code) {
       if (isRead(instruction) && !Collections.disjoint(state, stateOf(instruction, 0))) {
         reads.add(instruction);
+      }
+    }
+  }
+
+  /** A bounded cache asks for its size between working the value out and keeping it. */
+  private void findSizeChecks() {
+    int lastValue = -1;
+    for (AbstractInsnNode value : values()) {
+      lastValue = Math.max(lastValue, flow.indexOf(value));
+    }
+    for (int index = Math.max(start, lastValue) + 1; index < end; index++) {
+      AbstractInsnNode call = code[index];
+      if (KeyedCalls.isSize(call) && stateOf(call, 0).equals(stateOf(write, 0))) {
+        List<AbstractInsnNode> consumers = flow.consumers(call);
+        if (consumers.size() == 1 && consumers.get(0) instanceof JumpInsnNode) {
+          sizeChecks.add(call);
+        }
       }
     }
   }

@@ -40,6 +40,12 @@ final class KeyedCalls {
     }
   }
 
+  static boolean isSize(AbstractInsnNode instruction) {
+    return instruction instanceof MethodInsnNode
+        && ((MethodInsnNode) instruction).owner.startsWith("java/util/")
+        && ((MethodInsnNode) instruction).name.equals("size");
+  }
+
   static boolean hasKey(MethodInsnNode call) {
     return !call.owner.equals(REFERENCE);
   }

@@ -24,6 +24,7 @@ final class StateAccesses {
   private final Flow flow;
   private final Map<AbstractInsnNode, Fill> fillsByWrite = new HashMap<>();
   private final Set<AbstractInsnNode> fillReads = new HashSet<>();
+  private final Set<AbstractInsnNode> sizeChecks = new HashSet<>();
 
   StateAccesses(String owner, MethodNode method, AbstractInsnNode[] code) {
     boolean isWorthIt = code.length <= LONGEST_METHOD && mayNarrow(code);
@@ -37,6 +38,7 @@ final class StateAccesses {
         fills.add(fill);
         fillsByWrite.put(fill.write, fill);
         fillReads.addAll(fill.reads);
+        sizeChecks.addAll(fill.sizeChecks);
       }
     }
   }
@@ -79,6 +81,7 @@ final class StateAccesses {
     }
     for (AbstractInsnNode consumer : flow.consumers(producer)) {
       if (!onlyLooksAtIdentity(consumer.getOpcode())
+          && !sizeChecks.contains(consumer)
           && !(isByKey(consumer) && isOnlyContainer(producer, consumer))) {
         return true;
       }
