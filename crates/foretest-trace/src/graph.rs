@@ -34,10 +34,8 @@ pub(crate) enum Key {
     Constructed(String),
     /// The name of some shared state: mostly a class, and a field.
     State(String, String),
-    /// The tests that have changed some part of what this `State` node stands for.
-    PartWriters(NodeId),
-    /// The first so many of those.
-    EarlyPartWriters(NodeId, usize),
+    /// The tests that had by then changed some part of what this `State` node stands for.
+    PartWriters(NodeId, Time),
     /// Work that left some state behind, by the agent's number for it.
     Author(u32),
     /// What a file holds that a test wrote.

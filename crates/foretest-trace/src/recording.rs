@@ -90,6 +90,8 @@ pub struct Recording {
     shared_scopes: Vec<(Time, usize)>,
     /// The scope that last wrote each state.
     last_writers: FxHashMap<NodeId, usize>,
+    /// The latest `PartWriters` node of each state.
+    part_writers: FxHashMap<NodeId, NodeId>,
     state_facts: StateFacts,
     has_heard_agent: bool,
     is_broken: bool,
@@ -111,6 +113,7 @@ impl Recording {
             open: Vec::new(),
             shared_scopes: Vec::new(),
             last_writers: FxHashMap::default(),
+            part_writers: FxHashMap::default(),
             state_facts: StateFacts::default(),
             has_heard_agent: false,
             is_broken: false,
@@ -287,7 +290,11 @@ impl Recording {
                 self.contexts.insert(id, (parent, region));
             }
             Message::Mark { context, observation } => self.mark(context, node(observation)?),
-            Message::MarkWriters { context, state } => self.mark_writers(context, node(state)?),
+            Message::MarkWriters { context, state } => {
+                if let Some(&writers) = self.part_writers.get(&node(state)?) {
+                    self.mark(context, writers);
+                }
+            }
             Message::Nested { context, region } => {
                 let region = graph.node(Key::Region(node(region)?));
                 self.mark(context, region);
@@ -324,32 +331,24 @@ impl Recording {
 
     fn used(&mut self, state: NodeId, ways: StateUse, owners: &[usize]) {
         let graph = &mut self.builder.graph;
-        let part_writers = graph.node(Key::PartWriters(state));
+        let earlier = self.part_writers.get(&state).copied();
         for &owner in owners {
             let wrote_last = self.last_writers.get(&state) == Some(&owner);
             let so_far = self.scopes[owner].state_uses.entry(state).or_default();
             *so_far = so_far.then(ways, wrote_last);
-            if so_far.is_read() {
-                self.scopes[owner].see(graph, part_writers);
-            }
-            if ways.writes_a_part() && !self.builder.untracked.state {
-                graph.add_write(part_writers, Author::Scope(owner), false);
+            if let Some(earlier) = earlier.filter(|_| so_far.is_read()) {
+                self.scopes[owner].see(graph, earlier);
             }
             if ways.is_write() {
                 self.last_writers.insert(state, owner);
             }
         }
-    }
-
-    /// A region's result cannot depend on a test that changes the state later.
-    fn mark_writers(&mut self, context: u32, state: NodeId) {
-        let graph = &mut self.builder.graph;
-        let all = graph.node(Key::PartWriters(state));
-        let (so_far, is_new) = graph.intern(Key::EarlyPartWriters(state, graph[all].writes.len()));
-        if is_new {
-            graph[so_far].writes = graph[all].writes.clone();
+        if ways.writes_a_part() && !self.builder.untracked.state {
+            let writers = graph.node(Key::PartWriters(state, graph.now));
+            graph.define(writers, earlier);
+            owners.iter().for_each(|&owner| graph.add_write(writers, Author::Scope(owner), false));
+            self.part_writers.insert(state, writers);
         }
-        self.mark(context, so_far);
     }
 
     fn mark(&mut self, mut context: u32, id: NodeId) {
