@@ -89,6 +89,7 @@ final class Layout {
   static final class Member {
     final long offset;
     final boolean isFinal;
+    final boolean isTransient;
 
     /**
      * The number by which probes name it, and its name in records. Only the project's have these.
@@ -105,6 +106,7 @@ final class Layout {
       String descriptor = Type.getDescriptor(field.getType());
       offset = isStatic ? Memory.raw.staticFieldOffset(field) : Memory.raw.objectFieldOffset(field);
       isFinal = Modifier.isFinal(field.getModifiers());
+      isTransient = Modifier.isTransient(field.getModifiers());
       id = isProbed ? FieldIds.of(field.getName(), descriptor) : -1;
       name = isProbed ? StateName.of(owner, field.getName()) : null;
       int primitive = "ZBCSIFJD".indexOf(descriptor.charAt(0));

@@ -214,6 +214,19 @@ final class SharedState {
     }
   }
 
+  /** Serialisation reads every field but the transient ones. */
+  static void useSerialisedFields(Object object) {
+    SharedObject shared = SharedObjects.findValue(object);
+    if (shared != null) {
+      ContentsUse.of(shared);
+      for (int index = 0; index < shared.layout.probed.length; index++) {
+        if (!shared.layout.probed[index].isTransient) {
+          useField(shared, index, object, false);
+        }
+      }
+    }
+  }
+
   static int idOf(Field field) {
     return FieldIds.of(field.getName(), Type.getDescriptor(field.getType()));
   }

@@ -42,9 +42,7 @@ final class StateHooks {
         SharedState.constructedByLibrary(subject);
         break;
       case SERIALISE:
-        if (!(subject instanceof Class)) {
-          SharedState.useAllFields(subject, false);
-        }
+        SharedState.useSerialisedFields(subject);
         break;
       case STORED:
         SharedState.useStored(subject);
