@@ -48,6 +48,7 @@ const SOURCES: JavaPart<'static> = JavaPart {
             "foretest/agent/LongMap.java",
             "foretest/agent/Memory.java",
             "foretest/agent/Names.java",
+            "foretest/agent/ObjectHeaders.java",
             "foretest/agent/Observation.java",
             "foretest/agent/Observations.java",
             "foretest/agent/Pending.java",

@@ -29,6 +29,17 @@ final class Entries extends Pending {
   static void read(SharedObject container, long key, long place, int filler) {
     Entries entries = container.entries;
     Entry entry = entries == null ? null : entries.byPlace.get(place);
+    if (entry == null || !entry.isReadAlready(key, filler)) {
+      noteRead(container, key, entry, filler);
+    }
+    // Code that has the whole container may have changed it since it was last compared.
+    ContentsUse whole = container.use;
+    if (whole != null && whole.listedIn == Wire.drains) {
+      ContentsUse.of(container);
+    }
+  }
+
+  private static void noteRead(SharedObject container, long key, Entry entry, int filler) {
     Observation author = entry == null ? null : entry.author;
     boolean wouldFill = filler >= 0 && Author.agreesWith(author, filler);
     Author.readFill(container.authorsOfWhole);
@@ -40,11 +51,6 @@ final class Entries extends Pending {
     }
     if (entry == null || !entry.isWritten || entry.isByValue) {
       container.name.readKey(key, wouldFill ? StateName.READ : StateName.READ_AS_FOUND);
-    }
-    // Code that has the whole container may have changed it since it was last compared.
-    ContentsUse whole = container.use;
-    if (whole != null && whole.listedIn == Wire.drains) {
-      ContentsUse.of(container);
     }
   }
 
@@ -113,13 +119,30 @@ final class Entries extends Pending {
     Observation before;
     boolean isWritten;
 
+    private int readIn = -1;
+    private Context readFrom;
+    private int readBy;
+
     Entry(long key, boolean isByValue) {
       this.key = key;
       this.isByValue = isByValue;
     }
 
+    /** Whether the last read was the same as this one, which it now remembers. */
+    boolean isReadAlready(long readKey, int filler) {
+      Context context = ThreadState.current().context;
+      if (readIn == Wire.drains && readFrom == context && readBy == filler && readKey == key) {
+        return true;
+      }
+      readIn = Wire.drains;
+      readFrom = context;
+      readBy = filler;
+      return false;
+    }
+
     /** Several keys can have the same value. */
     void setAuthor(Observation next) {
+      readIn = -1;
       author = isByValue && author != null && author != next ? Author.both(author, next) : next;
     }
   }

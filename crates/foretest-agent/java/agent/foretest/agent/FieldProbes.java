@@ -9,21 +9,21 @@ public final class FieldProbes {
 
   /** A field is read that holds nothing changeable. */
   public static void read(Object holder, int id) {
-    if (FieldIds.isWatched(id)) {
+    if (FieldIds.isWatchedForReads(id)) {
       readWatched(null, holder, id, false);
     }
   }
 
   /** A field was read, and the code may do anything with its value. */
   public static void read(Object value, Object holder, int id) {
-    if (FieldIds.isWatched(id)) {
+    if (FieldIds.isWatchedForReads(id)) {
       readWatched(value, holder, id, false);
     }
   }
 
   /** A field was read, and each use of its value has a probe of its own. */
   public static void readForKeys(Object value, Object holder, int id) {
-    if (FieldIds.isWatched(id)) {
+    if (FieldIds.isWatchedForReads(id)) {
       readWatched(value, holder, id, true);
     }
   }
@@ -37,7 +37,7 @@ public final class FieldProbes {
 
   /** A value goes into a field. If it is shared, that field leads to shared state from now on. */
   public static void hold(Object value, int id) {
-    if (!FieldIds.isWatched(id)) {
+    if (!FieldIds.isFullyWatched(id)) {
       SharedObject shared = SharedObjects.findValue(value);
       if (shared != null && shared.hasContents()) {
         FieldIds.watch(id);
@@ -132,7 +132,7 @@ public final class FieldProbes {
       for (SharedField field = first; field != null; field = field.hidden) {
         field.read();
       }
-      if (!isForKeys || first == null || !first.isNamed()) {
+      if (value != null && (!isForKeys || first == null || !first.isNamed())) {
         ContentsUse.of(SharedObjects.findValue(value));
       }
     } catch (RuntimeException error) {

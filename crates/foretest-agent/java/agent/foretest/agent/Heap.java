@@ -184,10 +184,10 @@ final class Heap {
 
   private static void watchIfChangeable(Layout.Member member, Object value) {
     SharedObject shared = SharedObjects.findValue(value);
-    if (!member.isFinal
-        || value != null && Layout.of(value).hasContents
-        || shared != null && shared.isTooLarge) {
+    if (value != null && Layout.of(value).hasContents || shared != null && shared.isTooLarge) {
       FieldIds.watch(member.id);
+    } else if (!member.isFinal) {
+      FieldIds.watchUnwritten(member.id);
     }
   }
 

@@ -55,6 +55,7 @@ final class Layout {
 
   final Kind kind;
   final Member[] probed;
+  final int[] probedIds;
   final Member[] contents;
 
   /** Whether there is anything to compare. */
@@ -63,6 +64,10 @@ final class Layout {
   private Layout(Kind kind, Member[] probed, Member[] contents) {
     this.kind = kind;
     this.probed = probed;
+    this.probedIds = new int[probed.length];
+    for (int index = 0; index < probed.length; index++) {
+      probedIds[index] = probed[index].id;
+    }
     this.contents = contents;
     this.hasContents = kind == Kind.FIELDS ? contents.length > 0 : kind != Kind.VALUE;
   }
@@ -109,6 +114,9 @@ final class Layout {
       isTransient = Modifier.isTransient(field.getModifiers());
       id = isProbed ? FieldIds.of(field.getName(), descriptor) : -1;
       name = isProbed ? StateName.of(owner, field.getName()) : null;
+      if (isProbed && !isFinal) {
+        FieldIds.add(id, name);
+      }
       int primitive = "ZBCSIFJD".indexOf(descriptor.charAt(0));
       size = primitive < 0 ? 0 : 1 << primitive / 2;
     }

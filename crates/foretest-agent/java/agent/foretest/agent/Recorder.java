@@ -119,6 +119,7 @@ public final class Recorder {
         byte[] taken;
         synchronized (Wire.LOCK) {
           StateName.drain();
+          FieldIds.drain();
           Observations.drain();
           CallPairs.drain();
           taken = Wire.take();

@@ -57,12 +57,16 @@ final class SharedField extends Pending {
       noteRead(context);
       readFrom = context;
       readIn = Wire.drains;
+      if (context == Context.OUTSIDE && isNamed()) {
+        FieldIds.wasRead(member.id, member.name);
+      }
     }
   }
 
   void assign() {
     Observation assigner = ThreadState.current().context.writer;
     if (assignedIn != Wire.drains || writer != assigner) {
+      FieldIds.watch(member.id);
       synchronized (SharedState.LOCK) {
         // What the scopes assigned stays theirs, so that they can still put the old value back.
         if (assignedIn != Wire.drains || writer != null) {
@@ -94,6 +98,7 @@ final class SharedField extends Pending {
       }
       return;
     }
+    FieldIds.watch(member.id);
     Heap.shareFilled(member.reference(object), fills, member.name);
     digest = member.digest(object);
     author = fills;

@@ -56,9 +56,9 @@ final class SharedObject extends WeakReference<Object> {
 
   /** Where the field is in the layout, or -1. A field may hide another, so there can be several. */
   int indexOf(int id, int from) {
-    Layout.Member[] members = layout.probed;
-    for (int index = from; index < members.length; index++) {
-      if (members[index].id == id) {
+    int[] ids = layout.probedIds;
+    for (int index = from; index < ids.length; index++) {
+      if (ids[index] == id) {
         return index;
       }
     }

@@ -13,6 +13,9 @@ final class SharedObjects {
 
   /** For a class, it finds the class's static fields. */
   static SharedObject find(Object object) {
+    if (ObjectHeaders.hasNoHash(object)) {
+      return null;
+    }
     SharedObject[] entries = table;
     int hash = System.identityHashCode(object);
     int mask = entries.length - 1;
@@ -26,7 +29,7 @@ final class SharedObjects {
 
   /** The same for what a field or a container holds, which may be null, plain or a class. */
   static SharedObject findValue(Object value) {
-    return value == null || value instanceof Class || Digests.isPlain(value) ? null : find(value);
+    return value == null || value instanceof Class ? null : find(value);
   }
 
   /** It needs {@link SharedState#LOCK}. */

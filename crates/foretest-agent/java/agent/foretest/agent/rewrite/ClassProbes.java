@@ -74,7 +74,7 @@ final class ClassProbes extends ClassVisitor {
     if ((access & Opcodes.ACC_FINAL) != 0) {
       finalFields.add(name);
     } else if (isStatic) {
-      FieldIds.watch(FieldIds.of(name, descriptor));
+      FieldIds.watchUnwritten(FieldIds.of(name, descriptor));
     }
     return super.visitField(access, name, descriptor, signature, value);
   }
