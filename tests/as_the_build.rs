@@ -116,3 +116,12 @@ fn a_suite_that_cannot_be_built_stays_red_when_an_old_surefire_only_logs_that() 
     let outcome = project.run().exits(1).says(TRIED).says("The build tool could not try");
     assert_eq!(outcome.failed(), ["BrokenTest#initializationError"]);
 }
+
+#[test]
+fn a_build_that_excludes_the_platform_s_engine_gets_it_from_the_launcher() {
+    let project = Project::fixture("cart");
+    let exclusion = "<exclusions><exclusion><groupId>org.junit.platform</groupId>\
+                     <artifactId>junit-platform-engine</artifactId></exclusion></exclusions>";
+    project.edit("pom.xml", "<scope>test</scope>", &format!("<scope>test</scope>{exclusion}"));
+    assert_eq!(project.run().exits(0).summary()["passed"], 4);
+}

@@ -65,7 +65,9 @@ public final class FieldIds {
     }
   }
 
-  /** The same for fields that could be written, where it is enough to know who reads any of them. */
+  /**
+   * The same for fields that could be written, where it is enough to know who reads any of them.
+   */
   public static void watchUnwritten(int id) {
     if (WATCHING[id & MASK] == UNWATCHED) {
       change(id, UNWATCHED, UNWRITTEN);

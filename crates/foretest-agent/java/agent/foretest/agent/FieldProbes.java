@@ -68,7 +68,8 @@ public final class FieldProbes {
         try {
           synchronized (SharedState.LOCK) {
             field.filled(
-                holder, field.isOnlyFiller(method) ? Author.fillingIn(state.context, method) : null);
+                holder,
+                field.isOnlyFiller(method) ? Author.fillingIn(state.context, method) : null);
           }
         } finally {
           state.busy = wasBusy;

@@ -6,7 +6,8 @@ package foretest.agent;
  * shared state too: its maker writes it, and all who use it read it.
  */
 final class KeptResults {
-  private static final int MADE_FROM_CHANGED_STATE = StateName.READ_AS_FOUND | StateName.ADDED_TO | StateName.EXACTLY;
+  private static final int MADE_FROM_CHANGED_STATE =
+      StateName.READ_AS_FOUND | StateName.ADDED_TO | StateName.EXACTLY;
 
   private KeptResults() {}
 
@@ -39,7 +40,8 @@ final class KeptResults {
         if (method.keptResult == null) {
           method.keptResult = StateName.of(method.name, nameOfResult(method.detail));
         }
-        method.keptResult.note(StateName.FILLED | (isFromChangedState ? MADE_FROM_CHANGED_STATE : 0));
+        method.keptResult.note(
+            StateName.FILLED | (isFromChangedState ? MADE_FROM_CHANGED_STATE : 0));
         in.mark(method.keptResult.observation());
       }
     }

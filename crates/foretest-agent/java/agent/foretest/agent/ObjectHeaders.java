@@ -1,8 +1,8 @@
 package foretest.agent;
 
 /**
- * Tells from an object's header that it was never asked for its identity hash, and so is not shared.
- * Asking would cost a call into the JVM for every short-lived object.
+ * Tells from an object's header that it was never asked for its identity hash, and so is not
+ * shared. Asking would cost a call into the JVM for every short-lived object.
  */
 final class ObjectHeaders {
   private static final int SAMPLES = 16;
@@ -10,7 +10,9 @@ final class ObjectHeaders {
   private static final long LOCK_BITS = 3;
   private static final long UNLOCKED = 1;
 
-  /** Where this JVM keeps the hash, with the lock's bits. It is 0 on a JVM that does it another way. */
+  /**
+   * Where this JVM keeps the hash, with the lock's bits. It is 0 on a JVM that does it another way.
+   */
   private static final long TELLING_BITS = findTellingBits();
 
   private ObjectHeaders() {}

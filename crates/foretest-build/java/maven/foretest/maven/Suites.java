@@ -193,7 +193,9 @@ final class Suites {
       }
     }
     addMissing(engines);
-    String platform = version(PLATFORM + "engine");
+    // A dependency may exclude the Platform's engine. The launcher then brings it.
+    String platform =
+        version(PLATFORM + (version(PLATFORM + "engine") != null ? "engine" : "commons"));
     if (platform != null && version(PLATFORM + "launcher") == null) {
       addMissing(Arrays.asList(PLATFORM + "launcher:" + platform));
     }
