@@ -93,7 +93,7 @@ fn a_fault_beneath_shared_state_is_missed_only_when_state_is_not_tracked() {
     test("RatesATest", "Rates.load();");
     test("RatesBTest", "for (int rate : Rates.ALL) org.junit.jupiter.api.Assertions.assertEquals(20, rate);");
     let project = project.committed();
-    let arguments = ["audit", "--kind", "state", "--faults", "1"];
+    let arguments = ["audit", "--kind", "state", "--faults", "1", "--restart"];
 
     let fault = &project.foretest(&arguments).exits(0).events("fault")[0];
     assert_eq!(fault["fault"], "change a literal at src/main/java/shop/Rates.java:5");

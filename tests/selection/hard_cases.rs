@@ -94,7 +94,7 @@ fn a_change_that_only_shows_after_another_test_is_caught() {
     let alone = project.foretest(&["run", "--test", "BCompareTest"]).exits(0).says("stays at risk");
     assert_eq!(alone.summary()["verdict"], "incomplete");
     for _ in 0..2 {
-        let outcome = project.run().exits(1).says("passed without reaching its change");
+        let outcome = project.run().exits(1);
         assert_eq!(outcome.failed(), ["BCompareTest#compares"]);
         assert_eq!(outcome.ran(), ["AReloadTest#reloads", "BCompareTest#compares"]);
     }

@@ -175,7 +175,7 @@ mod tests {
     #[test]
     fn the_kinds_are_those_that_foretest_reads() {
         let (_, java) = SOURCES.files.iter().find(|(name, _)| name.ends_with("/Observation.java")).unwrap();
-        let body = java.split("enum Kind {").nth(1).unwrap().split('}').next().unwrap();
+        let body = java.split("enum Kind {").nth(1).unwrap().split("\n  }").next().unwrap();
         let kinds: Vec<_> = body
             .lines()
             .map(|line| line.trim().trim_end_matches(',').replace('_', ""))

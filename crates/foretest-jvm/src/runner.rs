@@ -256,15 +256,18 @@ impl SuiteRunner {
     fn discover_root(&mut self, root: &str, timeouts: &Timeouts, cancel: &Cancel) -> Result<Discovery> {
         let stand_in = [format!("{root}#initializationError")];
         let tree = || Tree::new(root, &stand_in, true);
-        let mut thrown = None;
+        let (mut thrown, mut notices) = (None, Vec::new());
         let command = Command::discover(root, self.other_classes());
         let (mut session, request, end) =
             self.serve(root, &command, &tree, timeouts, cancel, &mut |step| {
-                if let Step::Case(tree::Case { ending: Ending::Failed(failure), .. }) = step {
-                    thrown = Some(failure);
+                match step {
+                    Step::Case(tree::Case { ending: Ending::Failed(failure), .. }) => thrown = Some(failure),
+                    Step::Notice(notice) => notices.push(notice),
+                    _ => {}
                 }
                 ControlFlow::Continue(())
             })?;
+        session.notices = notices;
         let trace = session.trace_of_discovery(root);
         match end {
             End::Died { failure, .. } => thrown = Some(failure),

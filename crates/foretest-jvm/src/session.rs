@@ -97,6 +97,8 @@ pub(crate) struct Session {
     pub(crate) last_test: Option<String>,
     /// The roots that it has loaded, each with the scopes in which it discovered them.
     pub(crate) roots: HashMap<String, Vec<ScopeId>>,
+    /// What came up during discovery, which has nobody to tell. The next request passes it on.
+    pub(crate) notices: Vec<String>,
     is_ready: bool,
     is_debugged: bool,
 }
@@ -112,6 +114,7 @@ impl Session {
             root_store: RootStore::default(),
             last_test: None,
             roots: HashMap::new(),
+            notices: Vec::new(),
             is_ready: false,
             is_debugged: command_line::is_debugged(launch, options),
         })
@@ -136,7 +139,7 @@ impl Session {
     ) -> Result<End> {
         self.roots.entry(request.tree.nodes[ROOT].class.clone()).or_default();
         self.jvm.send(command);
-        let mut steps = Vec::new();
+        let mut steps: Vec<Step> = self.notices.drain(..).map(Step::Notice).collect();
         loop {
             cancel.check()?;
             let event = self.jvm.poll();

@@ -3,6 +3,9 @@ package foretest.agent;
 import foretest.agent.rewrite.MemoryWriter;
 import java.lang.instrument.Instrumentation;
 import java.lang.reflect.Field;
+import java.security.AllPermission;
+import java.security.Permissions;
+import java.security.ProtectionDomain;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Set;
@@ -87,7 +90,10 @@ public abstract class Memory {
     }
 
     Class<?> define(byte[] bytes) {
-      return defineClass(null, bytes, 0, bytes.length);
+      // The project's security policy knows nothing of this class.
+      Permissions all = new Permissions();
+      all.add(new AllPermission());
+      return defineClass(null, bytes, 0, bytes.length, new ProtectionDomain(null, all));
     }
   }
 }
