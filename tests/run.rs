@@ -110,7 +110,7 @@ fn rank_and_explain_give_the_plan_with_reasons_and_run_nothing() {
     project
         .foretest_human(&["explain", "CartTest#multiplies"])
         .exits(0)
-        .says("is pending")
+        .says("is at risk")
         .says("from Cart.total");
     project.foretest_human(&["explain", "CartTest#addsTax"]).exits(0).says("is clean");
 

@@ -164,7 +164,7 @@ impl Page<'_> {
             ("known", summary.known, "known to fail", false),
             ("flaky", summary.flaky, "flaky", false),
             ("skipped", summary.skipped, "skipped", false),
-            ("pending", summary.pending, "pending", true),
+            ("pending", summary.pending, "still at risk", true),
             ("clean", summary.clean, "clean", true),
         ];
         let shown = counts.into_iter().filter(|&(_, count, _, always)| always || count > 0);

@@ -106,7 +106,7 @@ impl Wording {
             (summary.flaky, "flaky", false),
             (summary.skipped, "skipped", false),
             (summary.clean, "clean", true),
-            (summary.pending, "pending", true),
+            (summary.pending, "still at risk", true),
         ];
         let time = duration(summary.seconds);
         if summary.verdict != Verdict::Passed && counts.iter().all(|&(count, ..)| count == 0) {

@@ -97,7 +97,7 @@ function why(layer, { key, members }) {
     return [heading, html("p", {}, badge(key.state), facts), bullets(key.reasons)];
   }
   const tally = (values) => values.reduce((counts, value) => counts.set(value, (counts.get(value) ?? 0) + 1), new Map());
-  const states = [...tally(members.map((test) => test.state))].map(([state, count]) => `${number(count)} ${state}`);
+  const states = [...tally(members.map((test) => test.state))].map(([state, count]) => `${number(count)} ${inWords(state)}`);
   const classes = counted(new Set(members.map((test) => test.className)).size, "class", "classes");
   const reach = layer.depth === 0 ? ` in ${classes} because of this` : "";
   const reasons = [...tally(members.flatMap((test) => test.reasons))].sort((a, b) => b[1] - a[1]);

@@ -38,7 +38,8 @@ const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count 
 const chanceText = (chance) => (chance > 0 && chance < 1e-4 ? "<0.01%" : `${(100 * chance).toFixed(2)}%`);
 const priorityText = (priority) => (priority > 0 && priority < 1e-4 ? priority.toExponential(1) : priority.toFixed(4));
 const withoutPackage = (className) => className.replace(/[^\s.]+\./g, "");
-const badge = (state) => html("span", { class: `badge ${state}` }, state);
+const inWords = (state) => (state === "pending" ? "at risk" : state);
+const badge = (state) => html("span", { class: `badge ${state}` }, inWords(state));
 const quiet = (text) => html("p", { class: "quiet" }, text);
 
 function duration(seconds) {

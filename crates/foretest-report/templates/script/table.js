@@ -44,7 +44,7 @@ function heading(column, place) {
 function drawTable() {
   const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
   const state = byId("state").value;
-  const text = (test) => (test.text ??= [test.name, test.state, ...test.reasons].join(" ").toLowerCase());
+  const text = (test) => (test.text ??= [test.name, inWords(test.state), ...test.reasons].join(" ").toLowerCase());
   const { key } = table.column;
   table.rows = tests
     .filter((test) => (!state || test.state === state) && words.every((word) => text(test).includes(word)))
@@ -54,7 +54,7 @@ function drawTable() {
 }
 
 for (const state of STATES.filter((present) => tests.some((test) => test.state === present))) {
-  byId("state").append(html("option", {}, state));
+  byId("state").append(html("option", { value: state }, inWords(state)));
 }
 byId("search").addEventListener("input", drawTable);
 byId("state").addEventListener("change", drawTable);

@@ -125,7 +125,7 @@ fn describe(explanation: &Explanation, chance: &Chance, every_dependency: bool) 
     let mut lines = vec![format!(
         "{}{module} is {}. It:",
         rank.key.id,
-        if rank.pending { "at risk, and its run is pending" } else { "clean" }
+        if rank.pending { "at risk" } else { "clean" }
     )];
     lines.extend(rank.reasons.iter().map(|reason| format!("  - {reason}")));
     let place = explanation.place.map_or("not selected".to_owned(), |place| format!("number {place} to run"));
