@@ -122,11 +122,8 @@ fn describe_reach(reach: &MethodReach, most_tests: usize) -> String {
 fn describe(explanation: &Explanation, chance: &Chance, every_dependency: bool) -> String {
     let Explanation { rank, depends_on, failures, flakes, .. } = explanation;
     let module = if rank.key.module == "." { String::new() } else { format!(" in {}", rank.key.module) };
-    let mut lines = vec![format!(
-        "{}{module} is {}. It:",
-        rank.key.id,
-        if rank.pending { "at risk" } else { "clean" }
-    )];
+    let mut lines =
+        vec![format!("{}{module} is {}. It:", rank.key.id, if rank.pending { "at risk" } else { "clean" })];
     lines.extend(rank.reasons.iter().map(|reason| format!("  - {reason}")));
     let place = explanation.place.map_or("not selected".to_owned(), |place| format!("number {place} to run"));
     lines.push(format!(
