@@ -16,8 +16,8 @@ public final class LibraryStatics {
   /** By the number of a package that the project names. Null until a class of it is loaded. */
   private static volatile LibraryStatics[] byId = new LibraryStatics[64];
 
-  /** The libraries that had a class loaded since the last drain, and so were used. */
-  private static final List<LibraryStatics> LOADING = new ArrayList<>();
+  /** The packages that code has named since the last drain, before a class of theirs was loaded. */
+  private static volatile IntSet namedEarly = new IntSet();
 
   private final StateName name;
   private final List<LoadedClass> classes = new ArrayList<>();
@@ -60,9 +60,6 @@ public final class LibraryStatics {
       if (hasState) {
         statics.classes.add(new LoadedClass(loader, className.replace('/', '.')));
       }
-      if (statics.isNamedByProject && !LOADING.contains(statics)) {
-        LOADING.add(statics);
-      }
       return hasState && statics.isNamedByProject;
     }
   }
@@ -71,18 +68,26 @@ public final class LibraryStatics {
     LibraryStatics statics = byId[id];
     if (statics != null) {
       ContentsUse.of(statics.shared());
+    } else if (!namedEarly.contains(id)) {
+      synchronized (Wire.LOCK) {
+        namedEarly.add(id);
+      }
     }
   }
 
   /** The probe of a library's first user runs before there is a library to find. */
-  static void useThoseLoading() {
-    LibraryStatics[] loading;
+  static void useThoseNamedEarly() {
+    int[] ids;
     synchronized (Wire.LOCK) {
-      loading = LOADING.toArray(new LibraryStatics[0]);
-      LOADING.clear();
+      ids = namedEarly.toArray();
+      if (ids.length > 0) {
+        namedEarly = new IntSet();
+      }
     }
-    for (LibraryStatics statics : loading) {
-      ContentsUse.of(statics.shared());
+    for (int id : ids) {
+      if (byId[id] != null) {
+        use(id);
+      }
     }
   }
 

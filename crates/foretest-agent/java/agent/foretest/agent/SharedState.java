@@ -34,7 +34,7 @@ final class SharedState {
 
   /** Settles all, and returns the uses to look at again in the next drain. */
   static List<ContentsUse> drain() {
-    LibraryStatics.useThoseLoading();
+    LibraryStatics.useThoseNamedEarly();
     List<ContentsUse> again = new ArrayList<>();
     // Entries come last: a container that was also used whole may have changed at any key.
     for (int i = 0; i < PENDING.size(); i++) {
