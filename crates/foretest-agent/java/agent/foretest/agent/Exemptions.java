@@ -128,7 +128,11 @@ public final class Exemptions {
 
   /** Parts of names, in the packages above, of classes that do keep their users' state. */
   private static final String[] EXCEPTIONS = {
-    "MDC", "ThreadContext", "ContextHolder", "org/springframework/core/env/"
+    "MDC",
+    "ThreadContext",
+    "ContextHolder",
+    "org/springframework/core/env/",
+    "org/hibernate/validator/"
   };
 
   /** Counters of changes, views and scratch space, in classes of the JDK. */
