@@ -68,6 +68,8 @@ fn with_gradle() {
             (&["optional file", "exclude names a folder"], "optional file appears"),
             (&["exclude by closure"], "main code changes"),
             (&["copies specs"], "Java resource changes"),
+            (&["filter matches nothing"], "main code changes"),
+            (&["filter matches nothing", "exclude names a folder"], "main code changes"),
         ],
     );
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use foretest_bytecode::ClassSummary;
 use foretest_core::{Input, Trace};
 use foretest_trace::{Recording, ScopeId, ScopeKind, kind_names};
+use proptest::prelude::*;
 
 /// Plays the agent. Files stand for work, since they need no class.
 struct Jvm {
@@ -80,6 +81,7 @@ impl Jvm {
 const HIT: u8 = 1;
 const CONTEXT: u8 = 2;
 const MARK: u8 = 3;
+const USED: u8 = 4;
 const WROTE: u8 = 5;
 const FOR_ALL_LATER_TESTS: u8 = 9;
 const BROKEN: u8 = 10;
@@ -181,4 +183,45 @@ fn a_message_about_something_never_described_is_an_error() {
     jvm.send(HIT, &[7, 1]);
     assert!(jvm.recording.feed(&std::mem::take(&mut jvm.waiting)).is_err());
     assert!(jvm.close(scope).is_none());
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 200,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_reader_inherits_from_just_the_earlier_tests_that_added_to_the_state(
+        adds in proptest::collection::vec(any::<bool>(), 1..12),
+    ) {
+        const READ: u32 = 1;
+        const ADDED_TO: u32 = 8;
+        let (mut jvm, mut writers) = (Jvm::new(), Vec::new());
+        for (index, adds) in adds.into_iter().enumerate() {
+            let own = format!("{index:02}");
+            let files = jvm.test(&[], |jvm| {
+                jvm.read(&own);
+                let state = jvm.describe("STATE", "a/B", "field");
+                jvm.send(USED, &[state, if adds { ADDED_TO } else { READ }]);
+            });
+            if adds {
+                prop_assert_eq!(files, [own.clone()]);
+                writers.push(own);
+            } else {
+                prop_assert_eq!(files, [writers.clone(), vec![own]].concat());
+            }
+        }
+    }
+
+    #[test]
+    fn any_bytes_give_messages_or_an_error(bytes in proptest::collection::vec(0_u8..16, 0..64)) {
+        let mut jvm = Jvm::new();
+        let scope = jvm.open(ScopeKind::Test, &[]);
+        let fed = jvm.recording.feed(&bytes);
+        jvm.recording.close(scope);
+        prop_assert!(fed.is_ok() || jvm.recording.trace(&[scope]).is_none());
+    }
 }

@@ -1,4 +1,4 @@
-//! The network's constants. docs/confidence.md says how they are fitted.
+//! The network's constants. docs/design/strategies.md says how they are fitted.
 
 /// Each is the power of a clue, or the logarithm of a factor, so that any value makes a valid network.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -210,11 +210,13 @@ impl<'a> Execution<'a> {
 
     /// Fails as the build does if it demands tests of a suite that has none.
     fn require_tests(&self) -> Result<()> {
-        let Context { run, inventory, rules, .. } = &self.context;
+        let Context { run, inventory, rules, options, .. } = &self.context;
+        let modules = crate::plan::chosen_modules(inventory, &options.selection)?;
         for (index, suite) in inventory.suites.iter().enumerate() {
+            let is_chosen = modules.is_empty() || modules.contains(suite.launch.suite.module.as_str());
             let is_empty =
                 suite.root_sizes.iter().all(|&size| size == 0) || self.tool.empty_suites.contains(&index);
-            if is_empty && rules[index].fails_without_tests {
+            if is_chosen && is_empty && rules[index].fails_without_tests {
                 return Err(run.builder.missing_tests(&suite.launch.suite));
             }
         }

@@ -38,10 +38,7 @@ pub(super) fn names_tag(typed: &str, tag: &str) -> bool {
 
 /// For each test, whether the flags let it run.
 pub(crate) fn allowed(inventory: &Inventory, selection: &Selection, emit: Emit<'_>) -> Result<Vec<bool>> {
-    let mut modules = BTreeSet::new();
-    for name in &selection.modules {
-        modules.extend(modules_named(inventory, name)?);
-    }
+    let modules = chosen_modules(inventory, selection)?;
     if let Some(glob) =
         selection.tests.iter().find(|glob| !inventory.tests.iter().any(|test| glob.0.matches(&test.id)))
     {
@@ -63,6 +60,18 @@ pub(crate) fn allowed(inventory: &Inventory, selection: &Selection, emit: Emit<'
         emit(Event::notice("No test that --test names is at risk. Add --all to run them anyway."));
     }
     Ok(allowed)
+}
+
+/// Those that `--module` names. With none, every module counts.
+pub(crate) fn chosen_modules<'a>(
+    inventory: &'a Inventory,
+    selection: &Selection,
+) -> Result<BTreeSet<&'a str>> {
+    let mut modules = BTreeSet::new();
+    for name in &selection.modules {
+        modules.extend(modules_named(inventory, name)?);
+    }
+    Ok(modules)
 }
 
 /// A module is named by its folder from the root, or by the last part of that.

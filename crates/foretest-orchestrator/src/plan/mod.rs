@@ -20,6 +20,7 @@ use rustc_hash::FxHashSet;
 pub use chance::Chance;
 pub(crate) use confidence::EarlyVerdict;
 pub(crate) use evidence::EvidenceWithInputs;
+pub(crate) use filter::chosen_modules;
 pub(crate) use filter::no_match;
 pub(crate) use idle_settings::name_idle_settings;
 pub use reasons::Explanation;

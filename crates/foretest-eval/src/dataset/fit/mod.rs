@@ -1,4 +1,4 @@
-//! Fits the forecast's constants on a data set. docs/confidence.md gives the method in words.
+//! Fits the forecast's constants on a data set. docs/design/strategies.md gives the method in words.
 
 mod group;
 
