@@ -143,7 +143,7 @@ public final class KeyProbes {
         Heap.shareFilled(value, author, container.name);
         Entries.of(container).commit(name, place, author);
         if (fills == null) {
-          container.name.writeKey(name, StateName.useOf(author, 0));
+          container.name.writeKey(name, StateName.useOf(author, StateName.ADDED_TO));
           ContentsUse.of(SharedObjects.findValue(value));
         }
       }

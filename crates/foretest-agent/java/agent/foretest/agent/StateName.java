@@ -67,12 +67,12 @@ final class StateName {
     }
   }
 
-  /** How a write is reported. Any test that needs an initialiser or a context sets it off. */
-  static int useOf(Observation initialiser, int byScope) {
-    if (initialiser == null) {
-      return byScope;
-    }
-    return initialiser.kind == Observation.Kind.SPRING_CONTEXT ? 0 : FILLED;
+  /**
+   * How a write is reported. An initialiser's counts for the test that set it off, since the reader
+   * may not need that class. A Spring context's does not, since all its readers load the context.
+   */
+  static int useOf(Observation writer, int ways) {
+    return writer != null && writer.kind == Observation.Kind.SPRING_CONTEXT ? 0 : ways;
   }
 
   static void drain() {
