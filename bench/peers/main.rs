@@ -47,6 +47,9 @@ struct Options {
     /// The binary to measure
     #[arg(long, default_value = env!("CARGO_BIN_EXE_foretest"))]
     foretest: PathBuf,
+    /// Another foretest binary, whose `run` and `watch` take part too
+    #[arg(long)]
+    against: Option<PathBuf>,
     /// Draw the times to the first failure as SVG
     #[arg(long)]
     chart: Option<PathBuf>,
@@ -84,7 +87,8 @@ fn main() -> Result<()> {
     let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
     let copy = |name: &str| copy_project(&options.project, &scratch.path().join(name));
     let mut figures = Figures::default();
-    let mut cold = ours::Cold { binary: options.foretest.clone(), root: copy("cold")? };
+    let cold_in = |root| ours::Cold { name: ours::COLD, binary: options.foretest.clone(), root };
+    let mut cold = cold_in(copy("cold")?);
     let mut tuned = TunedMaven { root: copy("tuned")? };
     prepare(&mut cold, &mut figures)?;
     prepare(&mut tuned, &mut figures)?;
@@ -93,7 +97,7 @@ fn main() -> Result<()> {
     let mut contenders: Vec<Box<dyn Contender>> = Vec::new();
     for extra in &options.with {
         let mut contender: Box<dyn Contender> = match extra {
-            Extra::Watch => Box::new(ours::Watch::new(&options.foretest, copy("watch")?, &cold)?),
+            Extra::Watch => Box::new(ours::Watch::new("foretest watch", copy("watch")?, &cold)?),
             Extra::Floor => Box::new(floor::Floor::new(copy("floor")?)?),
             Extra::MvnTest => Box::new(MavenTest { root: copy("maven")?, to_the_end: options.check }),
             Extra::Gradle => Box::new(Gradle { root: copy("gradle")? }),
@@ -105,18 +109,30 @@ fn main() -> Result<()> {
             Err(error) => println!("{} could not run: {error}", contender.name()),
         }
     }
+    let mut other = None;
+    if let Some(binary) = options.against.clone() {
+        let mut cold = ours::Cold { name: "the other binary's run", binary, root: copy("other-cold")? };
+        prepare(&mut cold, &mut figures)?;
+        let mut watch = ours::Watch::new("the other binary's watch", copy("other-watch")?, &cold)?;
+        prepare(&mut watch, &mut figures)?;
+        contenders.push(Box::new(watch));
+        other = Some(cold);
+    }
     for round in 1..options.first_runs {
-        let root = copy(&format!("cold-{round}"))?;
-        prepare(&mut ours::Cold { binary: options.foretest.clone(), root }, &mut figures)?;
+        prepare(&mut cold_in(copy(&format!("cold-{round}"))?), &mut figures)?;
         prepare(&mut MavenTest { root: copy(&format!("maven-{round}"))?, to_the_end: true }, &mut figures)?;
     }
     if let Some(edit) = edits.iter().find(|edit| edit.kind == Kind::Break) {
         for _ in 0..5 {
             figures.add(Kind::Nothing, cold.name(), cold.run()?);
+            if let Some(other) = &other {
+                figures.add(Kind::Nothing, other.name(), other.run()?);
+            }
             figures.add(Kind::Nothing, tuned.name(), tuned.run(edit)?);
         }
     }
     contenders.splice(0..0, [Box::new(cold) as Box<dyn Contender>, Box::new(tuned)]);
+    contenders.extend(other.map(|other| Box::new(other) as Box<dyn Contender>));
     for edit in &edits {
         eprintln!("{}: {}", edit.kind.name(), edit.description);
         for contender in &mut contenders {

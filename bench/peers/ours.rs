@@ -19,6 +19,7 @@ pub(crate) const PAUSE: Duration = Duration::from_secs(3);
 const LIMIT: Duration = Duration::from_secs(1800);
 
 pub(crate) struct Cold {
+    pub(crate) name: &'static str,
     pub(crate) binary: PathBuf,
     pub(crate) root: PathBuf,
 }
@@ -49,7 +50,7 @@ impl Cold {
 
 impl Contender for Cold {
     fn name(&self) -> &'static str {
-        COLD
+        self.name
     }
 
     /// Tests that are red from the start go into the baseline, as a user would put them there.
@@ -67,24 +68,25 @@ impl Contender for Cold {
 }
 
 pub(crate) struct Watch {
+    name: &'static str,
     root: PathBuf,
     running: Running,
 }
 
 impl Watch {
     /// Starts from the cold contender's records, to spare a second recording.
-    pub(crate) fn new(binary: &Path, root: PathBuf, cold: &Cold) -> Result<Self> {
-        let records = root.with_file_name("records.ftx");
+    pub(crate) fn new(name: &'static str, root: PathBuf, cold: &Cold) -> Result<Self> {
+        let (binary, records) = (&cold.binary, root.with_extension("ftx"));
         duct::cmd!(binary, "store", "export", &records).dir(&cold.root).run()?;
         duct::cmd!(binary, "store", "import", &records).dir(&root).run()?;
         duct::cmd!(binary, "baseline").dir(&root).stderr_null().run()?;
-        Ok(Self { running: Running::start(&mut command(binary, &root, "watch"))?, root })
+        Ok(Self { name, running: Running::start(&mut command(binary, &root, "watch"))?, root })
     }
 }
 
 impl Contender for Watch {
     fn name(&self) -> &'static str {
-        "foretest watch"
+        self.name
     }
 
     fn prepare(&mut self) -> Result<Option<Measurement>> {
