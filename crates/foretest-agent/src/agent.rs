@@ -27,6 +27,7 @@ const SOURCES: JavaPart<'static> = JavaPart {
             "foretest/agent/Context.java",
             "foretest/agent/Databases.java",
             "foretest/agent/Digests.java",
+            "foretest/agent/EarlyReaders.java",
             "foretest/agent/Entries.java",
             "foretest/agent/Exemptions.java",
             "foretest/agent/FieldIds.java",
@@ -101,7 +102,7 @@ impl Agent {
     ];
 
     /// Grows whenever records made by an earlier agent should no longer be trusted.
-    pub const VERSION: u32 = 5;
+    pub const VERSION: u32 = 6;
 
     /// Compiles the agent, unless that was done before. `asm` holds the files of [`Self::JARS`].
     pub fn prepare(jdk: &Jdk, asm: &[PathBuf]) -> Result<Self> {

@@ -2,5 +2,6 @@
 
 mod constructs;
 mod harness;
+mod initialisers;
 mod oracle;
 mod programs;

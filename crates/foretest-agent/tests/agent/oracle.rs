@@ -50,6 +50,9 @@ fn every_test_that_an_edit_changes_is_selected() {
         other_states.len()
     );
     assert!(failing > edits / 4, "the edits hardly change anything");
+    for Finding { program, what } in misses.iter().chain(&other_states).take(10) {
+        eprintln!("{what} in\n{}", program.source("Program"));
+    }
     if let Some(finding) = misses.into_iter().chain(other_states).next() {
         let Finding { program, what } = shrink(finding);
         panic!("{what} in\n{}", program.source("Program"));
@@ -57,7 +60,6 @@ fn every_test_that_an_edit_changes_is_selected() {
 }
 
 fn shrink(mut finding: Finding) -> Finding {
-    eprintln!("shrinking: {} in\n{}", finding.what, finding.program.source("Program"));
     loop {
         let mut tally = Tally::default();
         check(&finding.program.smaller(), &mut tally);

@@ -9,7 +9,7 @@ final class Context {
 
   private static int count = 1;
 
-  private final int id;
+  final int id;
   final Context parent;
   final Observation region;
 

@@ -249,8 +249,8 @@ final class Heap {
     name.note(StateName.READ_AS_FOUND);
     name.anyKey().note(StateName.READ_AS_FOUND);
     for (int i = 0; i < use.contexts.size(); i++) {
-      KeptResults.read(use.contexts.get(i), name);
-      KeptResults.read(use.contexts.get(i), name.anyKey());
+      KeptResults.read(use.contexts.get(i), name, true);
+      KeptResults.read(use.contexts.get(i), name.anyKey(), true);
     }
   }
 

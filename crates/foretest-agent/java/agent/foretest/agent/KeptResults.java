@@ -12,12 +12,29 @@ final class KeptResults {
   private KeptResults() {}
 
   /** Code inside these regions reads the state. */
-  static void read(Context context, StateName state) {
+  static void read(Context context, StateName state, boolean isAsFound) {
     if (context != Context.OUTSIDE && context.region.kind != Observation.Kind.SPRING_CONTEXT) {
       if (state.wasWritten) {
         context.markWritersOf(state.observation());
       }
-      made(context, state.wasWritten);
+      boolean isChanged = state.wasWritten || isAsFound && state.wasFilled;
+      made(context, isChanged);
+      if (!isChanged) {
+        state.addEarlyReader(context, isAsFound);
+      }
+    }
+  }
+
+  /**
+   * State that these regions read has since changed, so a later test would make other results. From
+   * here on, those who use them need their makers to have run.
+   */
+  static void outdate(Context context) {
+    for (Context in = context; in != Context.OUTSIDE; in = in.parent) {
+      StateName result = methodOf(in).keptResult;
+      if (result != null) {
+        in.mark(result.onceFilled().observation());
+      }
     }
   }
 
@@ -34,7 +51,7 @@ final class KeptResults {
 
   private static void made(Context context, boolean isFromChangedState) {
     for (Context in = context; in != Context.OUTSIDE; in = in.parent) {
-      Observation method = in.region instanceof Author ? ((Author) in.region).filler() : in.region;
+      Observation method = methodOf(in);
       // A JUnit 3 test's constructor has a region too, but runs for each test.
       if (method.kind == Observation.Kind.METHOD && !method.detail.startsWith("<init>")) {
         if (method.keptResult == null) {
@@ -45,6 +62,10 @@ final class KeptResults {
         in.mark(method.keptResult.observation());
       }
     }
+  }
+
+  private static Observation methodOf(Context context) {
+    return context.region instanceof Author ? ((Author) context.region).filler() : context.region;
   }
 
   private static String nameOfResult(String method) {

@@ -45,6 +45,13 @@ final class StateName {
   /** Whether an earlier scope left it changed. */
   boolean wasWritten;
 
+  boolean wasFilled;
+
+  /** The regions that read it before it was written, and those that a fill would have affected. */
+  private final EarlyReaders readBeforeWrite = new EarlyReaders();
+
+  private final EarlyReaders readBeforeFill = new EarlyReaders();
+
   private StateName anyKey;
   private LongMap<StateName> byKey;
   private int keysUsed;
@@ -80,7 +87,14 @@ final class StateName {
       for (StateName used : USED) {
         Wire.used(used.observation(), used.uses);
         used.wasWritten |= (used.uses & (REPLACED | ADDED_TO)) != 0;
+        used.wasFilled |= (used.uses & FILLED) != 0;
         used.uses = 0;
+        if (used.wasWritten) {
+          used.readBeforeWrite.outdate();
+        }
+        if (used.wasFilled) {
+          used.readBeforeFill.outdate();
+        }
       }
       USED.clear();
     }
@@ -102,8 +116,21 @@ final class StateName {
   void use(int ways) {
     note(ways);
     if ((ways & READ) != 0) {
-      KeptResults.read(ThreadState.current().context, this);
+      KeptResults.read(
+          ThreadState.current().context, this, (ways & READ_AS_FOUND) == READ_AS_FOUND);
     }
+  }
+
+  void addEarlyReader(Context context, boolean isAsFound) {
+    readBeforeWrite.add(context);
+    if (isAsFound) {
+      readBeforeFill.add(context);
+    }
+  }
+
+  /** What those who fill it write. {@code state_use.rs} gives it the same name. */
+  StateName onceFilled() {
+    return of(owner, name + ", once filled");
   }
 
   /** Notes a use for the open scopes alone. */
