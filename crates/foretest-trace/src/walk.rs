@@ -20,6 +20,8 @@ pub(crate) struct Walk<'a> {
     period: (Time, Time),
     reached: Vec<bool>,
     waiting: Vec<NodeId>,
+    /// The test's own scopes, one for each invocation, and those around them.
+    exempt_scopes: FxHashSet<usize>,
     inherited_scopes: FxHashSet<usize>,
     seen_by_inherited_scopes: RoaringBitmap,
     /// The scopes that were added as being around another, and each class that they were added for.
@@ -40,6 +42,7 @@ impl<'a> Walk<'a> {
             reached: vec![false; graph.nodes.len()],
             waiting: Vec::new(),
             outer_scopes: FxHashSet::default(),
+            exempt_scopes: FxHashSet::default(),
             inherited_scopes: FxHashSet::default(),
             seen_by_inherited_scopes: RoaringBitmap::new(),
             inputs: Vec::new(),
@@ -144,6 +147,7 @@ impl<'a> Walk<'a> {
         let scopes = self.scopes;
         match author {
             Author::Node(id) => self.reach(id),
+            Author::Scope(index) if self.exempt_scopes.contains(&index) => {}
             Author::Scope(_) if self.inherited_scopes.len() > MOST_INHERITED_SCOPES => {}
             Author::Scope(index) if self.inherited_scopes.insert(index) => {
                 // Tests have most of their dependencies in common, and bitmaps leave those out quickly.
@@ -160,7 +164,7 @@ impl<'a> Walk<'a> {
 
     /// Keeps a scope that is added in some other way from being inherited whole.
     pub(crate) fn exempt(&mut self, scope: usize) {
-        self.inherited_scopes.insert(scope);
+        self.exempt_scopes.insert(scope);
     }
 
     fn expand(&mut self, id: NodeId) {

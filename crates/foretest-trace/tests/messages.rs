@@ -167,6 +167,26 @@ fn what_counts_for_all_later_tests_spares_the_earlier_ones() {
 }
 
 #[test]
+fn a_test_with_thousands_of_invocations_keeps_its_own_narrow_dependencies() {
+    let mut jvm = Jvm::new();
+    jvm.test(&[], |jvm| {
+        jvm.read("source");
+        let file = jvm.describe("WRITTENFILE", "/out", "");
+        jvm.send(WROTE, &[file, 1, u32::MAX]);
+    });
+    let mut invocations = Vec::new();
+    for _ in 0..2000 {
+        let invocation = jvm.open(ScopeKind::Test, &[]);
+        jvm.see("WRITTENFILE", "/out");
+        jvm.close(invocation);
+        invocations.push(invocation);
+    }
+    let trace = jvm.recording.trace(&invocations).unwrap();
+    assert_eq!(files(&trace), ["source"]);
+    assert!(trace.inputs.iter().all(|(input, _)| **input != Input::Everything));
+}
+
+#[test]
 fn a_broken_agent_gives_a_notice_and_no_trace() {
     let mut jvm = Jvm::new();
     let scope = jvm.open(ScopeKind::Test, &[]);
