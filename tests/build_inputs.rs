@@ -208,7 +208,10 @@ fn a_test_finds_its_files_in_target_and_leaves_no_class_there_for_maven_to_run()
     );
     let run = || project.foretest(&["run", "--no-confirm"]);
     assert_eq!(run().exits(0).ran(), ["LimitTest#isTen"]);
+    let folder_time = || project.root.join("target/test-classes").metadata().unwrap().modified().unwrap();
+    let after_first_run = folder_time();
     assert!(run().exits(0).ran().is_empty());
+    assert_eq!(folder_time(), after_first_run, "a run with nothing to do copies nothing");
     assert_eq!(project.read("target/test-classes/limit.txt"), "9");
     assert!(!project.root.join("target/test-classes/demo").exists());
 

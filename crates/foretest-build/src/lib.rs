@@ -157,6 +157,14 @@ impl Builder {
 
     /// Brings every module up to date. With no change it starts no process.
     pub fn build(&mut self, cancel: &Cancel, emit: &mut dyn FnMut(Event)) -> Result<Build> {
+        let build = self.build_without_mirror(cancel, emit)?;
+        self.mirror_classes()?;
+        Ok(build)
+    }
+
+    /// The same, for a caller that calls [`Self::mirror_classes`] once it knows that a test may run.
+    #[doc(hidden)]
+    pub fn build_without_mirror(&mut self, cancel: &Cancel, emit: &mut dyn FnMut(Event)) -> Result<Build> {
         self.built_at = SystemTime::now();
         self.follow_other_runs()?;
         let mut reason = self.reason_to_ask_again()?;
@@ -166,7 +174,7 @@ impl Builder {
             if must_ask {
                 self.capture_again(reason.take(), cancel, emit)?;
             }
-            if self.cached.iter().flat_map(|cached| &cached.model.units).any(model::Unit::is_observed) {
+            if self.units().iter().any(model::Unit::is_observed) {
                 let observer = self.observer(cancel)?;
                 self.compiler.observe_with(observer);
             }
@@ -184,10 +192,20 @@ impl Builder {
         }
     }
 
-    /// Undoes, when it is dropped, what the last build copied to the build tool's own class folders.
+    /// Copies the last build's classes to the build tool's own class folders, if a test names those.
+    #[doc(hidden)]
+    pub fn mirror_classes(&self) -> Result<()> {
+        compile::mirror::update_all(self.units(), &self.hashes)
+    }
+
+    /// Undoes [`Self::mirror_classes`] when it is dropped.
     #[doc(hidden)]
     pub fn mirror_guard(&self) -> MirrorGuard {
-        MirrorGuard::of(self.cached.as_ref().map_or(&[], |cached| &cached.model.units))
+        MirrorGuard::of(self.units())
+    }
+
+    fn units(&self) -> &[model::Unit] {
+        self.cached.as_ref().map_or(&[], |cached| &cached.model.units)
     }
 
     /// What the build demands of one of the last build's suites.

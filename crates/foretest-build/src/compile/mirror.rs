@@ -3,11 +3,13 @@
 //! For their sake the build's own class folders equal foretest's during a run. They are restored afterwards,
 //! since the build would never clean up a class that it did not compile.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use foretest_core::Result;
+use rayon::prelude::*;
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -25,14 +27,13 @@ pub struct MirrorGuard {
 
 impl MirrorGuard {
     pub(crate) fn of(units: &[Unit]) -> Self {
-        let outputs = units.iter().map(|unit| unit.output.clone());
-        Self { outputs: outputs.filter(|output| replacement_list(output).exists()).collect() }
+        Self { outputs: units.iter().map(|unit| unit.output.clone()).collect() }
     }
 }
 
 impl Drop for MirrorGuard {
     fn drop(&mut self) {
-        for output in &self.outputs {
+        for output in self.outputs.iter().filter(|output| replacement_list(output).exists()) {
             if let Err(error) = restore(output) {
                 tracing::warn!("the build's class folder was not restored: {error}");
             }
@@ -61,12 +62,22 @@ pub(crate) fn look_for_mention(text: &[u8], output: &Path) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn is_wanted_by(unit: &Unit) -> bool {
-    unit.output.with_extension("mirrored").exists()
+/// The units that name one of the build's folders, with the rest of their modules and what they use.
+fn mirrored(units: &[Unit]) -> impl Iterator<Item = &Unit> {
+    let mut indexes = BTreeSet::new();
+    for naming in units.iter().filter(|unit| unit.output.with_extension("mirrored").exists()) {
+        indexes.extend((0..units.len()).filter(|&index| units[index].module == naming.module));
+        indexes.extend(&naming.upstream);
+    }
+    indexes.into_iter().map(|index| &units[index])
+}
+
+pub(crate) fn update_all(units: &[Unit], hashes: &FileHashes) -> Result<()> {
+    mirrored(units).try_for_each(|unit| update(unit, hashes))
 }
 
 /// Makes the build's folders hold what the unit's own does, until [`restore`].
-pub(super) fn update(unit: &Unit, hashes: &FileHashes) -> Result<()> {
+fn update(unit: &Unit, hashes: &FileHashes) -> Result<()> {
     let Some([classes, resources]) = &unit.build_folders else { return Ok(()) };
     // A run that was killed has not done so.
     restore(&unit.output)?;
@@ -85,10 +96,9 @@ pub(super) fn update(unit: &Unit, hashes: &FileHashes) -> Result<()> {
     if !replacements.is_empty() {
         write_cache(&replacement_list(&unit.output), &replacements)?;
     }
-    for Replacement { folder, name, .. } in &replacements {
-        copy_with_time(&join(&unit.output, name), &join(folder, name))?;
-    }
-    Ok(())
+    replacements.par_iter().try_for_each(|Replacement { folder, name, .. }| {
+        copy_with_time(&join(&unit.output, name), &join(folder, name))
+    })
 }
 
 /// Undoes [`update`], except for the files that the build has written since.

@@ -117,15 +117,6 @@ impl Compiler {
             }
             updated.push(result);
         }
-        let naming = units.iter().filter(|unit| mirror::is_wanted_by(unit));
-        let near = |unit: &Unit| {
-            let beside = units.iter().enumerate().filter(|(_, other)| other.module == unit.module);
-            beside.map(|(index, _)| index).chain(unit.upstream.clone()).collect::<Vec<_>>()
-        };
-        for index in naming.flat_map(near).filter(|&index| updated[index].is_some()).collect::<FxHashSet<_>>()
-        {
-            mirror::update(&units[index], hashes)?;
-        }
         Ok(compiled)
     }
 }

@@ -97,8 +97,16 @@ impl Inventory {
         emit: Emit<'_>,
     ) -> Result<Self> {
         let mut caches = Vec::new();
-        for (launch, current) in &launches {
-            caches.push(CleanSuiteCache::load(run, launch, current)?);
+        for (launch, _) in &launches {
+            caches.push(CleanSuiteCache::load(run, launch)?);
+        }
+        // Mirroring may copy every class, so a run with nothing to do goes without it if it can.
+        let mirrors_first = caches.iter().flatten().any(|cache| cache.may_depend_on_build_folders(run));
+        if mirrors_first {
+            run.builder.mirror_classes()?;
+        }
+        for ((_, current), cache) in launches.iter().zip(&mut caches) {
+            cache.take_if(|cache| !current.shares(&cache.basis));
         }
         let uncached = launches.iter().zip(&caches).filter(|(_, cache)| cache.is_none());
         let modules: BTreeSet<String> =
@@ -114,6 +122,9 @@ impl Inventory {
                     unread.push(Unread { launch, current, cache, records });
                 }
             }
+        }
+        if !mirrors_first && !unread.is_empty() {
+            run.builder.mirror_classes()?;
         }
         for suite in read_all(run, unread)? {
             run.cancel.check()?;

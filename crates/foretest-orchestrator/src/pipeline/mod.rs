@@ -299,7 +299,7 @@ impl Pipeline {
         let mut idle_store = Some(store);
         let (build, records) = std::thread::scope(|scope| {
             let (mut reading, mut likely) = (None, likely.as_slice());
-            let build = self.builder.build(cancel, &mut |event| {
+            let build = self.builder.build_without_mirror(cancel, &mut |event| {
                 // A step means that there is something to compile, so tests are likely to follow.
                 let Event::Step { module, .. } = &event else { return emit(event) };
                 if module.is_none() {
