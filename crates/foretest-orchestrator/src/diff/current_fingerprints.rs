@@ -71,6 +71,10 @@ impl CurrentFingerprints {
         if let Some(class) = input.class() {
             return self.of_bytecode(input, class);
         }
+        // Shared state is judged by its writers. It stays out of the basis, which every run reads.
+        if matches!(input, Input::LeftBehind { .. }) {
+            return Fingerprint::ABSENT;
+        }
         let seen = || self.seen.lock().unwrap_or_else(PoisonError::into_inner);
         let known = seen().get(input).copied();
         known.unwrap_or_else(|| {
