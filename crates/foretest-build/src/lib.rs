@@ -49,6 +49,7 @@ use observer::Observer;
 pub use root::find_root;
 #[doc(hidden)]
 pub use rules::SuiteRules;
+use rustc_hash::FxHashSet;
 use suite::Suite;
 use tool::Tool;
 #[doc(hidden)]
@@ -120,6 +121,8 @@ pub struct Builder {
     observer: Option<Observer>,
     /// When the last build began.
     built_at: SystemTime,
+    /// The class folders that the last build could not compile.
+    broken: FxHashSet<PathBuf>,
 }
 
 impl Builder {
@@ -137,6 +140,7 @@ impl Builder {
             compiler: Compiler::new(&options),
             observer: None,
             built_at: SystemTime::now(),
+            broken: FxHashSet::default(),
             jdk,
             options,
         })
@@ -186,6 +190,7 @@ impl Builder {
             }
             let bases: Vec<(PathBuf, u64)> = read_cache(&bases_file).unwrap_or_default();
             if must_ask || compiled.bases.iter().all(|basis| bases.contains(basis)) {
+                self.broken.clone_from(&compiled.broken);
                 return self.describe(model, compiled, cancel);
             }
             (must_ask, reason) = (true, Some("it compiles against a signature that changed".into()));
@@ -195,7 +200,8 @@ impl Builder {
     /// Copies the last build's classes to the build tool's own class folders, if a test names those.
     #[doc(hidden)]
     pub fn mirror_classes(&self) -> Result<()> {
-        compile::mirror::update_all(self.units(), &self.hashes)
+        compile::mirror::update_all(self.units(), &self.broken, &self.hashes)?;
+        Ok(self.hashes.save()?)
     }
 
     /// Undoes [`Self::mirror_classes`] when it is dropped.

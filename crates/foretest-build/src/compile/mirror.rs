@@ -11,6 +11,7 @@ use std::time::SystemTime;
 use foretest_core::Result;
 use rayon::prelude::*;
 use regex::bytes::Regex;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::state::remove_output;
@@ -72,8 +73,9 @@ fn mirrored(units: &[Unit]) -> impl Iterator<Item = &Unit> {
     indexes.into_iter().map(|index| &units[index])
 }
 
-pub(crate) fn update_all(units: &[Unit], hashes: &FileHashes) -> Result<()> {
-    mirrored(units).try_for_each(|unit| update(unit, hashes))
+/// `broken` holds the class folders that did not compile, which are left out.
+pub(crate) fn update_all(units: &[Unit], broken: &FxHashSet<PathBuf>, hashes: &FileHashes) -> Result<()> {
+    mirrored(units).filter(|unit| !broken.contains(&unit.output)).try_for_each(|unit| update(unit, hashes))
 }
 
 /// Makes the build's folders hold what the unit's own does, until [`restore`].
