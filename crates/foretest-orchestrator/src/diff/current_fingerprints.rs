@@ -119,6 +119,11 @@ impl CurrentFingerprints {
             && basis.others.iter().all(|(input, then)| self.fingerprint(input) == *then)
     }
 
+    /// Whether [`Self::shares`] may look into a folder that the build writes.
+    pub(crate) fn may_look_at_build_folders(&self, basis: &Basis) -> bool {
+        basis.others().any(|input| self.files.may_be_built(input))
+    }
+
     fn outputs_digest(&self) -> Fingerprint {
         let mut all = Fingerprinter::default();
         self.class_path.trees.iter().fold(&mut all, |all, tree| all.add_number(tree.digest.0)).finish()

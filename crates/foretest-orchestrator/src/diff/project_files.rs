@@ -123,6 +123,17 @@ impl ProjectFiles {
         before.is_some_and(|entries| !entries.iter().any(|entry| entry == first_missing))
     }
 
+    /// Whether the input's fingerprint may depend on a folder that the build writes.
+    pub(crate) fn may_be_built(&self, input: &Input) -> bool {
+        match input {
+            Input::File(name) | Input::Listing(name) | Input::Presence(name) => {
+                self.is_built(&self.root.join(name))
+            }
+            Input::Glob(_) => true,
+            _ => false,
+        }
+    }
+
     /// Tests use the build's folder for scratch files, and people do not edit there.
     fn is_built(&self, path: &Path) -> bool {
         self.modules.iter().any(|module| path.starts_with(&module.build_dir))

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foretest_core::{Fingerprint, Fingerprinter, Input, Result};
+use foretest_core::{Fingerprint, Fingerprinter, Result};
 use foretest_java::Launch;
 use foretest_select::FactSet;
 use foretest_sys::{read_cache, write_cache};
@@ -30,18 +30,6 @@ impl CleanSuiteCache {
     pub(crate) fn load(run: &Run<'_>, launch: &Launch) -> Result<Option<Self>> {
         let key = key(run, launch, run.store.revision(&launch.suite)?);
         Ok(read_cache(&path(run, launch)).filter(|cache: &Self| cache.key == key))
-    }
-
-    /// Whether checking the basis may look into a folder that the build writes.
-    pub(crate) fn may_depend_on_build_folders(&self, run: &Run<'_>) -> bool {
-        self.basis.others().any(|input| match input {
-            Input::File(name) | Input::Listing(name) | Input::Presence(name) => {
-                let path = run.workspace.root.join(name);
-                run.build.modules.iter().any(|module| path.starts_with(&module.build_dir))
-            }
-            Input::Glob(_) => true,
-            _ => false,
-        })
     }
 
     pub(crate) fn save_if_clean(run: &Run<'_>, suite: &Suite, tests: &[Test]) -> Result<()> {

@@ -101,7 +101,9 @@ impl Inventory {
             caches.push(CleanSuiteCache::load(run, launch)?);
         }
         // Mirroring may copy every class, so a run with nothing to do goes without it if it can.
-        let mirrors_first = caches.iter().flatten().any(|cache| cache.may_depend_on_build_folders(run));
+        let mirrors_first = launches.iter().zip(&caches).any(|((_, current), cache)| {
+            cache.as_ref().is_some_and(|cache| current.may_look_at_build_folders(&cache.basis))
+        });
         if mirrors_first {
             run.builder.mirror_classes()?;
         }
