@@ -101,3 +101,28 @@ fn a_risky_reader_gets_an_early_try_before_a_slow_writer() {
     let red = project.foretest(&["run", "--fail-fast"]).exits(1);
     assert_eq!((&started(&red)[..1], red.failed()), ("C", vec!["CReaderTest#reads".to_owned()]));
 }
+
+#[test]
+fn a_confirmation_does_not_wait_again_for_a_slow_writer_that_the_failure_does_not_need() {
+    let project = Project::fixture("writers-first");
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let slow = format!(
+        "void loads() throws Exception {{ Thread.sleep(2500); \
+         try (java.io.Writer log = new java.io.FileWriter({:?}, true)) {{ log.write('w'); }}",
+        log.path()
+    );
+    project.edit(WRITER, "void loads() {", &slow);
+    project.run().exits(0);
+    let writer_runs_until_red = || {
+        fs_err::write(log.path(), "").unwrap();
+        assert_eq!(project.run().exits(1).failed(), ["CReaderTest#reads"]);
+        fs_err::read(log.path()).unwrap().len()
+    };
+
+    project.edit(READER, "<= 10", "< -1");
+    assert_eq!(writer_runs_until_red(), 1);
+
+    // This failure shows only after the writer.
+    project.edit(READER, "< -1", "< 10");
+    assert_eq!(writer_runs_until_red(), 2);
+}

@@ -2,7 +2,8 @@
 //!
 //! A failure first runs with its class and the writers of the state that it reads. All that the build runs
 //! before it can take minutes, and is the last resort: for a failure that nothing explains, and for one
-//! that passes with its writers although this run's order reproduces it.
+//! that passes with its writers although this run's order reproduces it. A slow writer is not waited for
+//! a second time, if a test that has failed after it fails alike without it.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -24,6 +25,8 @@ use crate::jvms::Purpose;
 const REPLAY_SECONDS: f64 = 10.0;
 /// A whole order this quick is run, so that there is no need to guess.
 const CHEAP_SECONDS: f64 = 2.0;
+/// A writer that takes longer costs more than a new JVM does.
+const SLOW_WRITER_SECONDS: f64 = 1.5;
 
 /// What running a failure again showed.
 pub(super) enum Finding {
@@ -33,6 +36,12 @@ pub(super) enum Finding {
     WrongState,
     /// It passed. The text says what is known of the cause.
     Flaky(KeepOrder, &'static str),
+}
+
+/// What became of the tests that a run without recording was asked about.
+struct Retrial {
+    passed: Tests,
+    failures: Vec<(usize, Failure)>,
 }
 
 pub(super) struct Confirmation<'c, 'a> {
@@ -45,6 +54,42 @@ pub(super) struct Confirmation<'c, 'a> {
 impl Confirmation<'_, '_> {
     /// Confirms failures from foretest's own JVMs.
     pub(super) fn in_own_jvms(&self, failed: &Tests) -> Result<BTreeMap<usize, Finding>> {
+        let mut findings = self.without_slow_writers(failed)?;
+        let open: Tests = failed.iter().copied().filter(|test| !findings.contains_key(test)).collect();
+        findings.extend(self.with_all_writers(&open)?);
+        Ok(findings)
+    }
+
+    /// This run has shown that the test fails after all its writers. What is left to rule out is chance
+    /// and the agent, and the very same failure in another JVM does that.
+    fn without_slow_writers(&self, failed: &Tests) -> Result<BTreeMap<usize, Finding>> {
+        let Self { context, state, results, .. } = self;
+        let is_sound = |&test: &usize| !results.failed_in_wrong_state(test) && self.is_explained(test);
+        let asked: Tests = failed.iter().copied().filter(is_sound).collect();
+        let with_writers = Rc::new(state.with_writers(context, &context.with_classes(&asked)));
+        let is_quick =
+            |test: &usize| asked.contains(test) || context.plan.slots[*test].seconds < SLOW_WRITER_SECONDS;
+        let quick = context.with_whole_groups(&with_writers.iter().copied().filter(is_quick).collect());
+        let mut findings = BTreeMap::new();
+        if quick.len() == with_writers.len() {
+            return Ok(findings);
+        }
+        for part in state.by_build_jvm(&quick).iter().filter(|part| !part.is_disjoint(&asked)) {
+            let in_order = Vec::from_iter(part.iter().copied());
+            if context.cannot_share_a_jvm(&in_order) {
+                continue;
+            }
+            for (test, again) in self.retry(&[in_order], &(part & &asked))?.failures {
+                let mut earlier = results.failures_of(test).iter().flat_map(|result| &result.failure);
+                if earlier.any(|first| first.exception == again.exception && first.message == again.message) {
+                    findings.insert(test, Finding::Real(with_writers.clone()));
+                }
+            }
+        }
+        Ok(findings)
+    }
+
+    fn with_all_writers(&self, failed: &Tests) -> Result<BTreeMap<usize, Finding>> {
         let Self { context, state, .. } = self;
         let with_writers = Rc::new(state.with_writers(context, &context.with_classes(failed)));
         let pass_with_writers = self.passing_in_order(&with_writers, failed)?;
@@ -147,7 +192,7 @@ impl Confirmation<'_, '_> {
             let covered =
                 runs.iter().filter(|run| jvm_of(run.0) == jvm_of(test) && run.1.len() <= requests.len());
             let asked: Tests = covered.map(|run| run.0).collect();
-            let passed = self.passing(requests, &asked)?;
+            let passed = self.retry(requests, &asked)?.passed;
             replayed.extend(asked.iter().map(|test| (*test, passed.contains(test))));
         }
         Ok(replayed)
@@ -161,19 +206,19 @@ impl Confirmation<'_, '_> {
             if self.context.cannot_share_a_jvm(&in_order) {
                 passed.extend(&passing_in_build_tool(self.context, self.suite, part)? & asked);
             } else {
-                passed.extend(self.passing(&[in_order], &(part & asked))?);
+                passed.extend(self.retry(&[in_order], &(part & asked))?.passed);
             }
         }
         Ok(passed)
     }
 
-    /// Runs the requests in a new JVM, recording nothing, and returns which of `asked` passed.
-    fn passing(&self, requests: &[Vec<usize>], asked: &Tests) -> Result<Tests> {
+    /// Runs the requests in a new JVM, recording nothing, until all of `asked` have failed.
+    fn retry(&self, requests: &[Vec<usize>], asked: &Tests) -> Result<Retrial> {
         let (context, suite) = (self.context, &self.context.inventory.suites[self.suite]);
         let launch = context.run.launch_as_built(&suite.launch);
         let mut jvm = context.jvms.take(launch, &suite.current, Purpose::Confirmation)?;
         let asked_for = |id: &str| context.place(self.suite, id).filter(|test| asked.contains(test));
-        let (mut passed, mut failed) = (Tests::new(), Tests::new());
+        let (mut passed, mut failed, mut failures) = (Tests::new(), Tests::new(), Vec::new());
         let limits = context.limits(self.suite);
         for (_, batch) in requests.iter().flat_map(|tests| batches(context.inventory, tests, limits)) {
             jvm.runner.run(&batch, context.run.cancel, &mut |progress| {
@@ -184,6 +229,7 @@ impl Confirmation<'_, '_> {
                     Progress::Finished { id, .. } => failed.extend(asked_for(id)),
                     Progress::Result(result) if result.status == Status::Failed => {
                         failed.extend(asked_for(&result.key.id));
+                        failures.extend(asked_for(&result.key.id).zip(result.failure.clone()));
                     }
                     _ => {}
                 }
@@ -195,7 +241,7 @@ impl Confirmation<'_, '_> {
         }
         let close_failures = jvm.runner.close();
         failed.extend(close_failures.iter().filter_map(|failure| asked_for(&failure.result.key.id)));
-        Ok(&passed - &failed)
+        Ok(Retrial { passed: &passed - &failed, failures })
     }
 }
 
