@@ -1,5 +1,8 @@
 //! `foretest audit` passes while all tracking is on, and finds the miss when some is off.
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
 use crate::support::{Outcome, Project, has_tool};
 
 const RATE_TEST: &str = r#"package shop;
@@ -102,4 +105,25 @@ fn a_fault_beneath_shared_state_is_missed_only_when_state_is_not_tracked() {
         .exits(1)
         .says("shop.RatesBTest#it fails in the whole suite");
     project.foretest(&["audit", "--kind", "state,body"]).exits(2).says("cannot be combined");
+}
+
+#[test]
+fn a_fault_that_slows_every_test_down_is_not_waited_for() {
+    let project = Project::fixture("cart");
+    project.write("src/main/resources/pace.txt", "quick");
+    project.write(
+        "src/test/java/shop/PaceTest.java",
+        "package shop;\nclass PaceTest { @org.junit.jupiter.api.RepeatedTest(200) void it() throws Exception {\n\
+         java.io.InputStream in = getClass().getResourceAsStream(\"/pace.txt\");\n\
+         if (in == null || !\"quick\".equals(new java.util.Scanner(in).findInLine(\".+\"))) Thread.sleep(1000); } }\n",
+    );
+    let project = project.committed();
+    let mut audit = project.command();
+    audit.args(["audit", "--kind", "resource", "--faults", "1", "--timeout", "3s"]).stderr(Stdio::piped());
+    let mut audit = audit.spawn().unwrap();
+    let mut said = BufReader::new(audit.stderr.take().unwrap()).lines().map_while(Result::ok);
+    let first_fault = said.find(|line| line.contains("pace.txt"));
+    audit.kill().unwrap();
+    audit.wait().unwrap();
+    assert!(first_fault.as_ref().is_some_and(|line| line.contains("discarded")), "{first_fault:?}");
 }

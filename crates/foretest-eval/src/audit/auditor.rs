@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
 use foretest_core::event::{Status, TestResult};
@@ -21,6 +22,9 @@ const SHORTEST_TIMEOUT: Duration = Duration::from_secs(10);
 const TIMEOUT_OVER_SLOWEST: f64 = 5.0;
 /// After this many tests have timed out or ended their JVM, a fault is discarded.
 const MOST_HANGS: usize = 3;
+/// So is one that keeps each test within its limit, but makes the whole suite this many times as slow.
+const MOST_SLOWDOWN: f64 = 10.0;
+const POLL: Duration = Duration::from_millis(20);
 
 type Tests = BTreeSet<TestKey>;
 
@@ -38,6 +42,8 @@ struct Baseline {
     already_failing: Tests,
     slow: Tests,
     timeout: Duration,
+    /// How long all tests together may take.
+    most_seconds: f64,
     classes: ClassSnapshot,
     launches: Fingerprint,
 }
@@ -49,6 +55,8 @@ struct Answer {
     ran: Tests,
     /// When each test that failed first did.
     failed_at: BTreeMap<TestKey, f64>,
+    /// The time of the tests that ran.
+    seconds: f64,
     error: Option<Error>,
 }
 
@@ -74,7 +82,7 @@ impl<'a> Auditor<'a> {
         let catalogue = Catalogue::read(&root, &roots)?;
 
         let recording = RunOptions { mark_known: true, ..ordinary_run(options, options.timeout) };
-        let recorded = Answer::of(&mut pipeline, &recording, cancel, emit);
+        let recorded = Answer::of(&mut pipeline, &recording, f64::INFINITY, cancel, emit);
         // What an interrupted recording got through is kept too.
         pipeline.workspace().store(emit)?.save_copy(&saved)?;
         recorded.error.map_or(cancel.check(), Err)?;
@@ -127,7 +135,8 @@ impl<'a> Auditor<'a> {
     fn compare(&mut self) -> Result<std::result::Result<Trial, Discard>> {
         let options =
             RunOptions { fail_fast: true, ..ordinary_run(self.options, Some(self.baseline.timeout)) };
-        let mut answer = Answer::of(&mut self.pipeline, &options, self.cancel, &mut drop);
+        let most_seconds = self.baseline.most_seconds;
+        let mut answer = Answer::of(&mut self.pipeline, &options, most_seconds, self.cancel, &mut drop);
         // A failure on record would keep its test selected, and so hide a miss of the next fault.
         let workspace = self.pipeline.workspace();
         Store::replace(&workspace.state_dir, Some(&saved_records(workspace)))?;
@@ -137,6 +146,7 @@ impl<'a> Auditor<'a> {
                 Ok(Err(Discard::DoesNotBuild))
             }
             Some(error) => Err(error),
+            None if answer.seconds > most_seconds => Ok(Err(Discard::Hangs)),
             None => {
                 self.pipeline.inspect(self.cancel, &mut drop, |project| self.baseline.judge(&answer, project))
             }
@@ -153,10 +163,13 @@ impl Baseline {
         let kept = tests.iter().filter(|test| !is_slow(test));
         let slowest = kept.map(|test| test.seconds + test.setup_seconds).fold(0.0, f64::max);
         let timeout = Duration::try_from_secs_f64(slowest * TIMEOUT_OVER_SLOWEST).unwrap_or_default();
+        let timeout = options.timeout.unwrap_or(timeout.max(SHORTEST_TIMEOUT));
+        let seconds: f64 = tests.iter().filter(|test| !is_slow(test)).map(|test| test.seconds).sum();
         let mut baseline = Self {
             slow: tests.iter().filter(is_slow).map(|test| test.key.clone()).collect(),
             already_failing: red.into_iter().map(|test| test.key).collect(),
-            timeout: options.timeout.unwrap_or(timeout.max(SHORTEST_TIMEOUT)),
+            timeout,
+            most_seconds: seconds * MOST_SLOWDOWN + timeout.as_secs_f64() * MOST_HANGS as f64,
             classes: project.classes(),
             launches: project.launches(),
             tests,
@@ -209,15 +222,17 @@ impl Baseline {
 
     /// The tests that newly fail in the whole suite; `None` if too many hang to wait for it.
     fn failing(&self, project: &Inspection<'_>) -> Result<Option<Tests>> {
-        let (mut failing, mut hung) = (Tests::new(), Tests::new());
+        let (mut failing, mut hung, mut seconds) = (Tests::new(), Tests::new(), 0.0);
         let mut take = |result: TestResult| {
+            seconds += result.seconds;
             if result.status == Status::Failed && !self.already_failing.contains(&result.key) {
                 if result.failure.is_some_and(|failure| failure.exception.is_empty()) {
                     hung.insert(result.key.clone());
                 }
                 failing.insert(result.key);
             }
-            if hung.len() < MOST_HANGS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            let goes_on = hung.len() < MOST_HANGS && seconds <= self.most_seconds;
+            if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
         let flow = project.run_in_order(&|test| !self.slow.contains(test), Some(self.timeout), &mut take)?;
         Ok(flow.is_continue().then_some(failing))
@@ -225,28 +240,53 @@ impl Baseline {
 }
 
 impl Answer {
-    fn of(pipeline: &mut Pipeline, options: &RunOptions, cancel: &Cancel, emit: Emit<'_>) -> Self {
-        let mut answer = Self::default();
-        pipeline.run(options, cancel, &mut |event| {
-            match &event {
-                // A test that is at risk but held back is not called green, so it is no miss.
-                Event::Rank(rank) if rank.selected || rank.pending => {
-                    _ = answer.selected.insert(rank.key.clone())
-                }
-                Event::Test(result) => {
-                    // A test that only runs with its class may join the run without a rank.
-                    answer.selected.insert(result.key.clone());
-                    answer.ran.insert(result.key.clone());
-                    if result.status == Status::Failed {
-                        answer.failed_at.entry(result.key.clone()).or_insert(result.ended_at);
+    /// Stops the run once its tests have taken `most_seconds`.
+    fn of(
+        pipeline: &mut Pipeline,
+        options: &RunOptions,
+        most_seconds: f64,
+        cancel: &Cancel,
+        emit: Emit<'_>,
+    ) -> Self {
+        let (mut answer, stop) = (Self::default(), Cancel::default());
+        let (running, ended) = std::sync::mpsc::channel::<()>();
+        std::thread::scope(|scope| {
+            let stop = &stop;
+            scope.spawn(move || {
+                while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                    if cancel.is_requested() {
+                        stop.request();
                     }
                 }
-                Event::Error(error) => return answer.error = Some(error.clone()),
-                _ => {}
-            }
-            emit(event);
+            });
+            let _running = running;
+            pipeline.run(options, stop, &mut |event| {
+                answer.take(event, emit);
+                if answer.seconds > most_seconds {
+                    stop.request();
+                }
+            });
         });
         answer
+    }
+
+    fn take(&mut self, event: Event, emit: Emit<'_>) {
+        match &event {
+            // A test that is at risk but held back is not called green, so it is no miss.
+            Event::Rank(rank) if rank.selected || rank.pending => _ = self.selected.insert(rank.key.clone()),
+            Event::Test(result) => {
+                // A test that only runs with its class may join the run without a rank.
+                self.selected.insert(result.key.clone());
+                self.ran.insert(result.key.clone());
+                self.seconds += result.seconds;
+                if result.status == Status::Failed {
+                    self.failed_at.entry(result.key.clone()).or_insert(result.ended_at);
+                }
+            }
+            Event::Error(error) => return self.error = Some(error.clone()),
+            _ => {}
+        }
+        emit(event);
     }
 }
 
