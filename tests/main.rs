@@ -14,6 +14,7 @@ mod doctor;
 mod editors;
 mod eval_dataset;
 mod eval_project;
+mod every_system;
 mod frameworks;
 mod gradle;
 mod hook;

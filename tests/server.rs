@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::support::processes::wait_until_none_in;
-use crate::support::watching::OnTerminal;
+use crate::support::terminal::OnTerminal;
 use crate::support::{Outcome, Project, eventually};
 
 const PRICE: &str = "src/main/java/shop/Price.java";

@@ -6,7 +6,8 @@ use std::process::Command;
 use rustix::process::{Pid, Signal};
 
 use crate::support::processes::working_in;
-use crate::support::watching::{OnTerminal, Piped};
+use crate::support::terminal::OnTerminal;
+use crate::support::watching::Piped;
 use crate::support::{Outcome, Project, eventually, has_tool};
 
 const PRICE: &str = "src/main/java/shop/Price.java";

@@ -52,7 +52,7 @@ struct Figures(BTreeMap<(&'static str, &'static str), Vec<f64>>);
 
 fn main() -> Result<()> {
     let mut options = Options::parse();
-    options.project = dunce::canonicalize(&options.project)?;
+    options.project = foretest_sys::os::real_path(&options.project)?;
     options.file = options.project.join(&options.file);
     let Options { foretest, project, .. } = &options;
     // Tests that are red from the start go into the baseline, as a user would put them there.

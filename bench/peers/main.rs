@@ -158,5 +158,5 @@ fn prepare(contender: &mut dyn Contender, figures: &mut Figures) -> Result<()> {
 
 fn copy_project(project: &Path, to: &Path) -> Result<PathBuf> {
     duct::cmd!("git", "clone", "--quiet", project, to).run()?;
-    Ok(dunce::canonicalize(to)?)
+    Ok(foretest_sys::os::real_path(to)?)
 }

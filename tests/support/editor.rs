@@ -64,8 +64,8 @@ impl Editor {
     }
 
     pub(crate) fn uri(&self, path: &str) -> String {
-        let path = self.root.join(path);
-        format!("file://{}", utf8_percent_encode(path.to_str().unwrap(), NON_ALPHANUMERIC))
+        let path = self.root.join(path).to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/");
+        format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), NON_ALPHANUMERIC))
             .replace("%2F", "/")
     }
 

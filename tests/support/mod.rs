@@ -1,12 +1,15 @@
 //! What the end-to-end tests share.
 
-#[cfg(target_os = "linux")]
+// Only Linux runs all the tests that use it.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
+
 pub(crate) mod editor;
 mod outcome;
 pub(crate) mod processes;
 mod project;
-mod waiting;
 #[cfg(target_os = "linux")]
+pub(crate) mod terminal;
+mod waiting;
 pub(crate) mod watching;
 
 pub(crate) use outcome::Outcome;

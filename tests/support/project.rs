@@ -14,7 +14,7 @@ impl Project {
     /// A project with no files, in a folder whose name has a space and an accent.
     pub(crate) fn empty() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let root = dunce::canonicalize(folder.path()).unwrap().join("my projét");
+        let root = foretest_sys::os::real_path(folder.path()).unwrap().join("my projét");
         fs_err::create_dir(&root).unwrap();
         Self { root, _folder: folder }
     }

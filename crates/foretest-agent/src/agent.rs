@@ -62,6 +62,7 @@ const SOURCES: JavaPart<'static> = JavaPart {
             "foretest/agent/SharedObject.java",
             "foretest/agent/SharedObjects.java",
             "foretest/agent/SharedState.java",
+            "foretest/agent/Spellings.java",
             "foretest/agent/SpringContexts.java",
             "foretest/agent/StateHooks.java",
             "foretest/agent/StateName.java",
@@ -102,7 +103,7 @@ impl Agent {
     ];
 
     /// Grows whenever records made by an earlier agent should no longer be trusted.
-    pub const VERSION: u32 = 6;
+    pub const VERSION: u32 = 7;
 
     /// Compiles the agent, unless that was done before. `asm` holds the files of [`Self::JARS`].
     pub fn prepare(jdk: &Jdk, asm: &[PathBuf]) -> Result<Self> {

@@ -41,7 +41,7 @@ fn relocate(jdk: &Jdk, compiled: &Path, asm: &[PathBuf], classes: &Path) -> Resu
     let java = duct::cmd(jdk.tool("java"), args).stdin_null().stderr_to_stdout().stdout_capture();
     let output = run_to_end(&java, &shutdown())?;
     if !output.status.success() {
-        let said = String::from_utf8_lossy(&output.stdout);
+        let said = foretest_sys::os::printed_text(&output.stdout);
         let message = format!("{} cannot pack foretest's agent:\n{}", jdk.home.display(), said.trim());
         return Err(Error::tool(message).with_hint("run `foretest doctor` to check the JDK"));
     }

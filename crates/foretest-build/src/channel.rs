@@ -7,13 +7,16 @@ use foretest_core::{Cancel, Error, Result};
 use serde::de::DeserializeOwned;
 
 use crate::{BuildOptions, remove};
-use foretest_sys::{POLL, ProcessGroup, private_temp_dir};
+use foretest_sys::{POLL, ProcessGroup, os, private_temp_dir};
 
 const ANSWER: &str = "answer.jsonl";
 const SHOWN_LINES: usize = 30;
 
 /// The folder may hold passwords from the build's properties, so it goes as soon as it is read.
-pub(crate) struct Channel(tempfile::TempDir);
+pub(crate) struct Channel {
+    folder: tempfile::TempDir,
+    keeps_daemon: bool,
+}
 
 /// How the build tool ended.
 pub(crate) struct Reply {
@@ -30,7 +33,7 @@ impl Channel {
         let lines: String =
             request.iter().map(|(name, value)| format!("{name}={}\n", escaped(value))).collect();
         fs_err::write(folder.path().join("request.properties"), lines)?;
-        Ok(Self(folder))
+        Ok(Self { folder, keeps_daemon: options.keeps_daemon() })
     }
 
     /// Removes what a killed foretest left.
@@ -39,7 +42,7 @@ impl Channel {
     }
 
     pub(crate) fn dir(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 
     /// Runs the tool. `poll` is called now and then while it works, and once after it has ended.
@@ -63,13 +66,15 @@ impl Channel {
                 return Err(error);
             }
         }
+        if self.keeps_daemon {
+            group.release();
+        }
         poll()?;
-        let read =
-            |path: PathBuf| String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned();
+        let read = |path: PathBuf| std::fs::read(path).unwrap_or_default();
         Ok(Reply {
             succeeded: handle.wait()?.status.success(),
-            answer: read(self.dir().join(ANSWER)),
-            log: read(log),
+            answer: String::from_utf8_lossy(&read(self.dir().join(ANSWER))).into_owned(),
+            log: os::printed_text(&read(log)),
         })
     }
 

@@ -73,7 +73,7 @@ impl ClassFilter {
         );
         let output = run_to_end(&java.stderr_to_stdout().stdout_capture(), cancel)?;
         if !output.status.success() {
-            let said = String::from_utf8_lossy(&output.stdout);
+            let said = foretest_sys::os::printed_text(&output.stdout);
             return Err(Error::tool(format!("{} cannot match its test patterns:\n{said}", self.tool.name())));
         }
         let matching = fs_err::read_to_string(folder.path().join("matching"))?;

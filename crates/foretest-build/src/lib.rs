@@ -73,6 +73,10 @@ pub struct BuildOptions {
 }
 
 impl BuildOptions {
+    fn keeps_daemon(&self) -> bool {
+        self.build_args.iter().any(|arg| arg == "--daemon")
+    }
+
     /// Where the build tool writes class folders during a capture.
     fn staging_dir(&self) -> PathBuf {
         self.work_dir.join("staged")
@@ -85,8 +89,10 @@ impl BuildOptions {
 
     /// Tells the build tool's side which modules have their integration tests switched on.
     fn integration_request(&self) -> (&'static str, String) {
-        let dirs =
-            self.integration_tests.iter().filter_map(|name| dunce::canonicalize(self.root.join(name)).ok());
+        let dirs = self
+            .integration_tests
+            .iter()
+            .filter_map(|name| foretest_sys::os::real_path(self.root.join(name)).ok());
         ("integration", dirs.map(|dir| text(&dir)).collect::<Vec<_>>().join("\n"))
     }
 
@@ -129,8 +135,9 @@ impl Builder {
     /// Checks that there is a JDK, and reads the cached model. It starts nothing.
     pub fn new(mut options: BuildOptions) -> Result<Self> {
         create_private_dir(&options.work_dir)?;
-        options.root = dunce::canonicalize(&options.root)?;
-        options.work_dir = dunce::canonicalize(&options.work_dir)?;
+        options.root = foretest_sys::os::real_path(&options.root)?;
+        options.work_dir = foretest_sys::os::real_path(&options.work_dir)?;
+        foretest_sys::os::check_working_folder(&options.root)?;
         let jdk = Jdk::find()?;
         let hashes = FileHashes::load(options.work_dir.join("build-hashes"));
         Ok(Self {
@@ -362,13 +369,12 @@ fn text(path: &Path) -> String {
 
 /// Paths as one option's value.
 fn path_list<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
-    let separator = if cfg!(windows) { ";" } else { ":" };
-    paths.into_iter().map(|path| text(path)).collect::<Vec<_>>().join(separator)
+    paths.into_iter().map(|path| text(path)).collect::<Vec<_>>().join(foretest_sys::os::PATH_LIST_SEPARATOR)
 }
 
 /// Runs a build tool's start script. A wrapper often loses its executable bit in a zip or on Windows.
 fn script(program: &Path, args: Vec<String>) -> duct::Expression {
-    if cfg!(windows) || which::which(program).is_ok() {
+    if foretest_sys::os::is_executable(program) {
         return duct::cmd(program, args);
     }
     duct::cmd("sh", [text(program)].into_iter().chain(args))

@@ -11,8 +11,8 @@ pub(crate) const GRADLE_SCRIPTS: [&str; 2] = ["build.gradle", "build.gradle.kts"
 
 /// The outermost folder of the Maven reactor or Gradle build that holds `dir`.
 pub fn find_root(dir: &Path) -> Result<PathBuf> {
-    let dir =
-        dunce::canonicalize(dir).map_err(|error| Error::usage(format!("{}: {error}", dir.display())))?;
+    let dir = foretest_sys::os::real_path(dir)
+        .map_err(|error| Error::usage(format!("{}: {error}", dir.display())))?;
     let is_project =
         |dir: &&Path| has(dir, &["pom.xml"]) || has(dir, &GRADLE_SETTINGS) || has(dir, &GRADLE_SCRIPTS);
     let Some(nearest) = within_repository(&dir).find(is_project) else {
@@ -52,7 +52,7 @@ fn aggregates(pom: &Path, module: &Path, depth: usize) -> bool {
     let (Ok(content), Some(dir)) = (std::fs::read(pom), pom.parent()) else { return false };
     let names = LISTED.captures_iter(&content).filter_map(|found| found.get(1));
     let mut listed = names.filter_map(|name| {
-        dunce::canonicalize(dir.join(String::from_utf8_lossy(name.as_bytes()).trim())).ok()
+        foretest_sys::os::real_path(dir.join(String::from_utf8_lossy(name.as_bytes()).trim())).ok()
     });
     listed.any(|path| {
         let pom = if path.is_dir() { path.join("pom.xml") } else { path };
@@ -66,7 +66,7 @@ mod tests {
 
     fn root_of(start: &str, files: &[(&str, &str)]) -> Result<String> {
         let folder = tempfile::tempdir().unwrap();
-        let top = dunce::canonicalize(folder.path()).unwrap();
+        let top = foretest_sys::os::real_path(folder.path()).unwrap();
         for (name, content) in files.iter().chain(&[(".git", "")]) {
             fs_err::create_dir_all(top.join(name).parent().unwrap()).unwrap();
             fs_err::write(top.join(name), content).unwrap();

@@ -166,7 +166,7 @@ fn portable_fingerprint(
     folders.sort_by_key(|(_, folder)| std::cmp::Reverse(folder.len()));
     let portable = |value: &String| {
         let entries = value
-            .split(if cfg!(windows) { ';' } else { ':' })
+            .split(foretest_sys::os::PATH_LIST_SEPARATOR)
             .map(|entry| jar_names.get(entry).map_or(entry, |name| name));
         let value = entries.collect::<Vec<_>>().join(":");
         folders.iter().fold(value, |value, (index, folder)| {

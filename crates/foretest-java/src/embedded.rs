@@ -113,7 +113,7 @@ impl JavaPart<'_> {
         let javac = duct::cmd(jdk.tool("javac"), args).stderr_to_stdout().stdout_capture();
         let output = run_to_end(&javac, &shutdown())?;
         if !output.status.success() {
-            let said = String::from_utf8_lossy(&output.stdout);
+            let said = foretest_sys::os::printed_text(&output.stdout);
             let message =
                 format!("{} cannot compile foretest's {}:\n{}", jdk.home.display(), self.name, said.trim());
             return Err(Error::tool(message).with_hint("run `foretest doctor` to check the JDK"));

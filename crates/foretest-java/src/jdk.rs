@@ -3,9 +3,11 @@
 use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
-use foretest_core::{Error, Result};
+use foretest_core::{Error, Fingerprint, Result};
+use foretest_sys::{cache_dir, read_cache, write_cache};
 
 const OLDEST_VERSION: u32 = 8;
+const SHOW_SETTINGS: &str = "-XshowSettings:properties";
 const INSTALL: &str = "install a JDK (such as `apt install default-jdk` or `brew install openjdk`), \
                        then point JAVA_HOME at it or put its bin folder on PATH";
 
@@ -21,7 +23,7 @@ pub struct Jdk {
 }
 
 impl Jdk {
-    /// The JDK that Maven and Gradle would use: `JAVA_HOME`, or else `java` on `PATH`.
+    /// The JDK that Maven and Gradle would use: `JAVA_HOME`, or else `java` on `PATH`, or else their own.
     pub fn find() -> Result<Self> {
         if let Some(home) = std::env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
             let java = tool_in(Path::new(&home), "java");
@@ -32,17 +34,36 @@ impl Jdk {
             return Self::of(&java);
         }
         let java = which::which("java")
-            .map_err(|cause| Error::tool("no JDK was found").with_hint(INSTALL).caused_by(&cause))?;
-        Self::of(&java)
+            .map_err(|cause| Error::tool("no JDK was found").with_hint(INSTALL).caused_by(&cause));
+        java.and_then(|java| Self::of(&java))
+            .or_else(|error| ["mvn", "gradle"].into_iter().find_map(Self::behind_build_tool).ok_or(error))
+    }
+
+    /// Homebrew's scripts name a JDK that the `java` of macOS does not know. Asking one starts a JVM,
+    /// so the answer is kept for as long as the script is the same.
+    fn behind_build_tool(name: &str) -> Option<Self> {
+        let script = which::which(name).ok()?;
+        let saved_at =
+            cache_dir().ok()?.join(format!("jdk-of-{}", Fingerprint::of(std::fs::read(&script).ok()?)));
+        if let Some(jdk) = read_cache::<PathBuf>(&saved_at).and_then(|java| Self::of(&java).ok()) {
+            return Some(jdk);
+        }
+        let version = duct::cmd!(&script, "--version")
+            .env("MAVEN_OPTS", SHOW_SETTINGS)
+            .env("GRADLE_OPTS", SHOW_SETTINGS);
+        let java = tool_in(&home_shown_by(&script, &version).ok()?, "java");
+        write_cache(&saved_at, &java).ok()?;
+        Self::of(&java).ok()
     }
 
     /// The JDK that this `java` program belongs to.
     pub fn of(java: &Path) -> Result<Self> {
-        let java = dunce::canonicalize(java)
+        let java = foretest_sys::os::real_path(java)
             .map_err(|error| Error::tool(format!("{}: {error}", java.display())).with_hint(INSTALL))?;
         let home = match home_of(&java) {
             Some(home) => home,
-            None => home_behind_shim(&java)?,
+            // The `java` of macOS, asdf or jenv only passes the call on, so it has to be asked.
+            None => home_shown_by(&java, &duct::cmd!(&java, SHOW_SETTINGS, "-version"))?,
         };
         if !tool_in(&home, "javac").is_file() {
             let message = format!("{} is only a JRE: it has no Java compiler", home.display());
@@ -81,13 +102,12 @@ fn home_of(java: &Path) -> Option<PathBuf> {
         .then(|| home.to_owned())
 }
 
-/// The `java` of macOS, asdf or jenv only passes the call on, so it has to be asked.
-fn home_behind_shim(java: &Path) -> Result<PathBuf> {
-    let settings = duct::cmd!(java, "-XshowSettings:properties", "-version");
-    let output = settings.stdin_null().stderr_to_stdout().stdout_capture().unchecked().run()?;
-    let text = String::from_utf8_lossy(&output.stdout);
+/// The home of the JVM that this command starts with [`SHOW_SETTINGS`].
+fn home_shown_by(program: &Path, command: &duct::Expression) -> Result<PathBuf> {
+    let output = command.stdin_null().stderr_to_stdout().stdout_capture().unchecked().run()?;
+    let text = foretest_sys::os::printed_text(&output.stdout);
     let Some(runtime) = text.lines().find_map(|line| line.trim().strip_prefix("java.home = ")) else {
-        let message = format!("{} does not start a JVM: {}", java.display(), text.trim());
+        let message = format!("{} does not start a JVM: {}", program.display(), text.trim());
         return Err(Error::tool(message).with_hint(INSTALL));
     };
     Ok(home_of(&tool_in(Path::new(runtime), "java")).unwrap_or_else(|| runtime.into()))

@@ -7,6 +7,7 @@
 mod embedded;
 mod jdk;
 mod launch;
+mod open_jars;
 mod probe_log;
 mod security_policy;
 mod testng;
@@ -15,6 +16,8 @@ mod testng;
 pub use embedded::{Files, JavaPart, write_jar};
 pub use jdk::Jdk;
 pub use launch::{Build, Framework, Inside, Jar, Launch, Module, Output};
+#[doc(hidden)]
+pub use open_jars::would_lock_built_jars;
 #[doc(hidden)]
 pub use probe_log::{probe_log_args, probe_log_args_of};
 #[doc(hidden)]

@@ -9,9 +9,7 @@ use crate::RunnerOptions;
 use crate::protocol::Command;
 use foretest_java::{Files, JavaPart, java_files, security_policy_args, write_jar};
 use foretest_java::{Framework, Jdk, Launch};
-
-/// Linux takes 128 KiB in one argument, and Windows 32 K characters in all.
-const LONGEST_COMMAND_LINE: usize = if cfg!(windows) { 24_000 } else { 100_000 };
+use foretest_sys::os::{LONGEST_COMMAND_LINE, native_encoding};
 
 /// The one file of a JVM's private folder that it may still read once it has connected.
 pub(crate) const CLASS_PATH_JAR: &str = "class-path.jar";
@@ -189,15 +187,27 @@ fn shortened(
         return Ok(args);
     }
     let file = folder.join("arguments");
-    fs_err::write(&file, args.iter().map(|arg| quoted(&arg.to_string_lossy())).collect::<String>())?;
+    // The launcher reads it as it does the command line, which on Windows is seldom UTF-8.
+    let line = |arg: &OsString| quoted(&native_encoding().encode(&arg.to_string_lossy()).0);
+    fs_err::write(&file, args.iter().flat_map(line).collect::<Vec<u8>>())?;
     let mut reference = OsString::from("@");
     reference.push(file);
     Ok(vec![reference])
 }
 
-fn quoted(arg: &str) -> String {
-    let escaped = arg.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n").replace('\r', r"\r");
-    format!("\"{escaped}\"\n")
+/// Byte by byte, since the launcher takes the second byte of a Japanese character for a backslash too.
+fn quoted(arg: &[u8]) -> Vec<u8> {
+    let mut line = vec![b'"'];
+    for &byte in arg {
+        match byte {
+            b'\\' | b'"' => line.extend([b'\\', byte]),
+            b'\n' => line.extend(br"\n"),
+            b'\r' => line.extend(br"\r"),
+            _ => line.push(byte),
+        }
+    }
+    line.extend(b"\"\n");
+    line
 }
 
 fn file_url(path: &Path) -> String {

@@ -149,7 +149,10 @@ pub(crate) fn named_path(uri: &str) -> Option<PathBuf> {
     let rest = uri.strip_prefix("file:")?;
     let path = rest.strip_prefix("//localhost").or(rest.strip_prefix("//")).unwrap_or(rest);
     let path = percent_decode_str(path).decode_utf8().ok()?;
-    Some(PathBuf::from(if cfg!(windows) { path.trim_start_matches('/') } else { &path }))
+    // `/c:/shop` starts with a drive where there are drives.
+    let on_drive =
+        path.strip_prefix('/').filter(|rest| !rest.starts_with('/') && Path::new(rest).is_absolute());
+    Some(Path::new(on_drive.unwrap_or(&path)).components().collect())
 }
 
 /// The same, as foretest names it.
@@ -158,7 +161,7 @@ pub(crate) fn path_of(uri: &str) -> Option<PathBuf> {
 }
 
 fn resolved(path: PathBuf) -> PathBuf {
-    dunce::canonicalize(&path).unwrap_or(path)
+    foretest_sys::os::real_path(&path).unwrap_or(path)
 }
 
 #[cfg(test)]

@@ -185,7 +185,7 @@ impl Server {
         let (documents, project) = (Documents::new(&folder), Arc::<OnceLock<Project>>::default());
         let (open, found, inputs) = (Arc::clone(&start.open), Arc::clone(&project), start.inputs.clone());
         let open = move || {
-            let workspace = open(&dunce::canonicalize(&folder)?)?;
+            let workspace = open(&foretest_sys::os::real_path(&folder)?)?;
             found.get_or_init(|| Project { root: workspace.root.clone(), work_dir: workspace.work_dir() });
             Ok(workspace)
         };

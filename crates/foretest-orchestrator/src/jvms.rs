@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foretest_agent::Agent;
 use foretest_core::Result;
-use foretest_java::{Jdk, Launch};
+use foretest_java::{Jdk, Launch, would_lock_built_jars};
 use foretest_jvm::{CloseFailure, RunnerOptions, SuiteRunner};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -89,6 +89,8 @@ impl Jvms {
 
     /// Between runs, has a spare JVM ready for the first launch, and for the others while there is room.
     pub(crate) fn keep_spares(&self, launches: &[Launch]) -> Result<()> {
+        let may_wait = |launch: &&Launch| !would_lock_built_jars(launch.jars.iter().map(|jar| &jar.path));
+        let launches: Vec<&Launch> = launches.iter().filter(may_wait).collect();
         locked(&self.idle).retain(|jvm| launches.iter().any(|launch| is_same(&jvm.launch, launch)));
         for launch in launches {
             self.start_spare(launch)?;

@@ -9,6 +9,9 @@ use foretest_orchestrator::Workspace;
 
 /// Starts of the names of variables that only tell one shell, window, editor or `make` from another.
 const OF_THE_WINDOW: &[&str] = &[
+    "=",
+    "WT_SESSION",
+    "PROMPT",
     "PWD",
     "OLDPWD",
     "SHLVL",

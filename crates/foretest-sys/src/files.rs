@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{PoisonError, RwLock};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
 use foretest_core::{Fingerprint, Fingerprinter};
 use rayon::prelude::*;
@@ -14,9 +14,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::listing::{files_under, is_absence};
+use crate::platform::{FileVersion, system};
 
 /// A file this fresh could be written again within one tick of the file system's clock.
-const SETTLING_SECONDS: u64 = 2;
+const SETTLING_TIME: Duration = Duration::from_secs(2);
 /// Looking at fewer files than this costs less than handing them to another thread.
 pub const FILES_A_TASK: usize = 64;
 
@@ -69,7 +70,7 @@ impl FileHashes {
         if !metadata.is_file() {
             return Ok(Fingerprint::ABSENT);
         }
-        let stamp = Stamp::of(&metadata);
+        let stamp = Stamp::of(path, &metadata);
         let known = self.known.read().unwrap_or_else(PoisonError::into_inner).get(path.as_os_str()).copied();
         if let Some((known_stamp, fingerprint)) = known
             && Some(known_stamp) == stamp
@@ -95,12 +96,10 @@ pub fn relative_name(folder: &Path, path: &Path) -> String {
     relative.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// When a file or folder was last written to, renamed or touched, as far as the system tells.
+/// When a file or folder was last written to, renamed or touched, as far as its metadata alone tells.
 pub fn changed_at(metadata: &std::fs::Metadata) -> Option<SystemTime> {
-    let Some(stamp) = Stamp::of(metadata) else { return metadata.modified().ok() };
-    let (seconds, nanoseconds) =
-        (stamp.changed_seconds.try_into().ok()?, stamp.changed_nanoseconds.try_into().ok()?);
-    UNIX_EPOCH.checked_add(std::time::Duration::new(seconds, nanoseconds))
+    // With no path to open, Windows gives the modification time.
+    crate::os::changed_at(Path::new(""), metadata)
 }
 
 /// Reads what [`write_cache`] wrote. Whatever is wrong with the file, it can be worked out again.
@@ -128,38 +127,17 @@ pub fn write_cache<T: Serialize>(path: &Path, value: &T) -> io::Result<()> {
 struct Stamp {
     size: u64,
     file_id: u64,
-    changed_seconds: i64,
-    changed_nanoseconds: i64,
+    changed_at: SystemTime,
 }
 
 impl Stamp {
-    /// Uses the inode's change time, which no program can set back as it can the modification time.
-    #[cfg(unix)]
-    fn of(metadata: &std::fs::Metadata) -> Option<Self> {
-        use std::os::unix::fs::MetadataExt;
-        Some(Self {
-            size: metadata.len(),
-            file_id: metadata.ino(),
-            changed_seconds: metadata.ctime(),
-            changed_nanoseconds: metadata.ctime_nsec(),
-        })
-    }
-
-    /// There is no change time to ask for here, so only files too big to be sources are cached.
-    #[cfg(not(unix))]
-    fn of(metadata: &std::fs::Metadata) -> Option<Self> {
-        let modified = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
-        (metadata.len() > 1 << 20).then(|| Self {
-            size: metadata.len(),
-            file_id: 0,
-            changed_seconds: modified.as_secs().cast_signed(),
-            changed_nanoseconds: modified.subsec_nanos().into(),
-        })
+    fn of(path: &Path, metadata: &std::fs::Metadata) -> Option<Self> {
+        let FileVersion { file_id, changed_at } = system::file_version(path, metadata)?;
+        Some(Self { size: metadata.len(), file_id, changed_at })
     }
 
     fn is_settled(&self) -> bool {
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-        now.cast_signed().abs_diff(self.changed_seconds) > SETTLING_SECONDS
+        self.changed_at.elapsed().unwrap_or_else(|ahead| ahead.duration()) > SETTLING_TIME
     }
 }
 
@@ -172,10 +150,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (path, cache) = (folder.path().join("A.java"), folder.path().join("cache"));
         fs_err::write(&path, "one").unwrap();
-        std::thread::sleep(std::time::Duration::from_secs(SETTLING_SECONDS + 1));
+        std::thread::sleep(SETTLING_TIME + Duration::from_secs(1));
         let hashes = FileHashes::load(cache.clone());
         let before = hashes.hash(&path).unwrap();
         hashes.save().unwrap();
+        assert!(cache.is_file(), "a small file is cached too");
 
         let modified = fs_err::metadata(&path).unwrap().modified().unwrap();
         fs_err::write(&path, "two").unwrap();

@@ -6,11 +6,9 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use foretest_core::{Cancel, Error, Fingerprint, Fingerprinter, Result};
-use foretest_sys::POLL;
+use foretest_sys::{POLL, os};
 use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
-
-use crate::platform;
 
 /// Tells that a file changed, without reading it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,13 +18,16 @@ pub(crate) struct Stamp {
 }
 
 impl Stamp {
-    pub(crate) fn of(metadata: &Metadata) -> Self {
-        Self { size: metadata.len(), changed_at: platform::changed_at(metadata) }
+    pub(crate) fn of(path: &Path, metadata: &Metadata) -> Self {
+        Self {
+            size: metadata.len(),
+            changed_at: os::changed_at(path, metadata).unwrap_or(SystemTime::UNIX_EPOCH),
+        }
     }
 
     /// The stamp of `path` itself, even if it is a link.
     pub(crate) fn at(path: &Path) -> Option<Self> {
-        path.symlink_metadata().ok().as_ref().map(Self::of)
+        path.symlink_metadata().ok().map(|metadata| Self::of(path, &metadata))
     }
 
     pub(crate) fn fingerprint(&self) -> Fingerprint {

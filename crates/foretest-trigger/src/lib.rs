@@ -5,7 +5,6 @@ mod checkout;
 mod files;
 mod git;
 mod install;
-mod platform;
 mod stage;
 mod watch;
 

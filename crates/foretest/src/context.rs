@@ -21,7 +21,7 @@ pub(crate) struct Context {
 impl Context {
     pub(crate) fn new(global: &Global) -> Self {
         let directory = global.directory.clone().unwrap_or_else(|| ".".into());
-        let directory = dunce::canonicalize(&directory).unwrap_or(directory);
+        let directory = foretest_sys::os::real_path(&directory).unwrap_or(directory);
         Self { directory, format: global.format, cancel: Cancel::default() }
     }
 
@@ -50,7 +50,7 @@ impl Context {
 
     /// The file that a word on the command line names, if it names one.
     pub(crate) fn file_named(&self, word: &str) -> Option<PathBuf> {
-        dunce::canonicalize(self.directory.join(word)).ok().filter(|path| path.is_file())
+        foretest_sys::os::real_path(self.directory.join(word)).ok().filter(|path| path.is_file())
     }
 
     /// The terminal, or JSON lines.

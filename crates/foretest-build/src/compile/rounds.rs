@@ -162,11 +162,12 @@ impl Update<'_> {
             paths.iter().map(|path| (Some(path), Vec::new())).collect();
         // javac may spell a path differently, such as with its links resolved.
         let real: BTreeMap<_, _> =
-            paths.iter().filter_map(|path| Some((dunce::canonicalize(path).ok()?, path))).collect();
+            paths.iter().filter_map(|path| Some((foretest_sys::os::real_path(path).ok()?, path))).collect();
         for (file, source) in
             answer.outputs.iter().filter(|(file, _)| file.starts_with(output) && file.is_file())
         {
-            let source = paths.get(source).or_else(|| real.get(&dunce::canonicalize(source).ok()?).copied());
+            let source =
+                paths.get(source).or_else(|| real.get(&foretest_sys::os::real_path(source).ok()?).copied());
             files.entry(source).or_default().push(relative_name(output, file));
         }
         // Processors also ask for an output in order to read it.

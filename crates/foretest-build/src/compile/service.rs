@@ -10,11 +10,11 @@ use std::time::{Duration, Instant};
 use foretest_core::{Cancel, Error, Fingerprint, Fingerprinter, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::javac::Javac;
+use crate::javac::{Javac, paths_in};
 use crate::observer::{Accesses, Observer, Start};
 use crate::{BuildOptions, remove, text};
 use foretest_java::Jdk;
-use foretest_java::{JavaPart, java_files};
+use foretest_java::{JavaPart, java_files, would_lock_built_jars};
 use foretest_sys::{POLL, ProcessGroup};
 use foretest_trace::READ_BY_THE_JVM;
 
@@ -31,6 +31,8 @@ const SERVICE: JavaPart = JavaPart {
     ),
 };
 const MARK: &[u8] = b"foretest-answer\n";
+/// Has `Compilations.java` close the jars after a compile.
+const CLOSE_JARS: &str = "--close-jars";
 /// The packages that javac plugins such as Error Prone reach into.
 const JAVAC_PACKAGES: [&str; 11] =
     ["api", "code", "comp", "file", "jvm", "main", "model", "parser", "processing", "tree", "util"];
@@ -58,7 +60,7 @@ impl Answer {
                 "output" => answer.outputs.push((value.into(), words.next().unwrap_or_default().into())),
                 "origin" => answer.origins.push(value),
                 "declined" => answer.is_declined = true,
-                "failed" => answer.failure = Some(value),
+                "failed" => answer.failure = Some(value.replace("\r\n", "\n")),
                 kind => answer.accesses.get_or_insert_default().add(kind, value),
             }
         }
@@ -159,8 +161,12 @@ impl Service {
 
     /// A JVM that has died shows when its answer is awaited.
     pub(super) fn send(&mut self, options: &[String], sources: &BTreeSet<PathBuf>) {
+        let mut options = options.to_vec();
+        if would_lock_built_jars(paths_in(&options)) {
+            options.push(CLOSE_JARS.into());
+        }
         let mut bytes = Vec::new();
-        for list in [options, &sources.iter().map(|path| text(path)).collect::<Vec<_>>()] {
+        for list in [options, sources.iter().map(|path| text(path)).collect()] {
             bytes.extend((list.len() as u32).to_be_bytes());
             for word in list {
                 bytes.extend((word.len() as u32).to_be_bytes());
@@ -191,7 +197,7 @@ impl Service {
                 Err(RecvTimeoutError::Disconnected) => {
                     let said = std::fs::read(&self.log).unwrap_or_default();
                     let said: Vec<_> =
-                        String::from_utf8_lossy(&said).lines().take(20).map(String::from).collect();
+                        foretest_sys::os::printed_text(&said).lines().take(20).map(String::from).collect();
                     return Err(Error::tool(format!("the compiler's JVM ended:\n{}", said.join("\n")))
                         .with_hint("try again; if it ran out of memory, close other programs"));
                 }

@@ -36,7 +36,7 @@ pub(crate) fn identify(options: &BuildOptions, key: &mut Fingerprinter) {
     key.add(COMMON).add(CAPTURE);
     key.add(
         program(options)
-            .and_then(|path| Ok(dunce::canonicalize(path)?))
+            .and_then(|path| Ok(foretest_sys::os::real_path(path)?))
             .map(|path| text(&path))
             .unwrap_or_default(),
     );
@@ -56,7 +56,7 @@ pub(crate) fn capture(
     let channel = Channel::open(options, &[options.integration_request()])?;
     let mut gradle = command(options, CAPTURE)?;
     // The user's own daemon is left as it is.
-    if let Some(observer) = observer.filter(|_| !keeps_daemon(options)) {
+    if let Some(observer) = observer.filter(|_| !options.keeps_daemon()) {
         let own = [QUICK_START, &observer.tool_options(Start::OnRequest)];
         gradle = gradle.env("JAVA_TOOL_OPTIONS", java_tool_options(&own));
     }
@@ -139,7 +139,7 @@ fn case_name(names: &[String]) -> String {
 }
 
 fn program(options: &BuildOptions) -> Result<PathBuf> {
-    let wrapper = options.root.join(if cfg!(windows) { "gradlew.bat" } else { "gradlew" });
+    let wrapper = options.root.join(foretest_sys::os::script_name("gradlew", "gradlew.bat"));
     if wrapper.is_file() {
         return Ok(wrapper);
     }
@@ -158,16 +158,12 @@ fn command(options: &BuildOptions, job: &str) -> Result<duct::Expression> {
     );
     // A build may fail on deprecation warnings, and the script's must not count.
     args.extend(["-Dorg.gradle.unsafe.isolated-projects=false", "--warning-mode=none"].map(String::from));
-    if !keeps_daemon(options) {
+    if !options.keeps_daemon() {
         args.extend(["--no-daemon", "-Pkotlin.compiler.execution.strategy=in-process"].map(String::from));
     }
     args.extend(options.build_args.iter().filter(|arg| *arg != "--configuration-cache").cloned());
     args.push("foretest".into());
     Ok(crate::script(&program(options)?, args).dir(&options.root))
-}
-
-fn keeps_daemon(options: &BuildOptions) -> bool {
-    options.build_args.iter().any(|arg| arg == "--daemon")
 }
 
 /// It stays in one place, because Gradle then compiles it only once.

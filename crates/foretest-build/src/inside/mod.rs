@@ -138,7 +138,7 @@ impl<'a> TestRun<'a> {
         if let Some(SuiteKey { module, execution }) = &self.suite {
             let dir = options.root.join(module);
             request.extend([
-                ("module", text(&dunce::canonicalize(&dir).unwrap_or(dir))),
+                ("module", text(&foretest_sys::os::real_path(&dir).unwrap_or(dir))),
                 ("execution", execution.clone()),
             ]);
         }

@@ -31,7 +31,7 @@ pub(super) fn add_session(
     };
     let mut places = model.places(options)?;
     places.ignored.extend([jdk.home.clone(), session.home.clone(), dot_mvn.dir.clone()]);
-    places.ignored.extend(dunce::canonicalize(session.home.join("conf/logging")));
+    places.ignored.extend(foretest_sys::os::real_path(session.home.join("conf/logging")));
     places.repository = Some(session.repository.clone());
     model.inputs.extend(session.settings.iter().cloned().map(BuildInput::File));
     model.inputs.extend(Observation::new(steps, &places).inputs());

@@ -69,7 +69,7 @@ pub(crate) fn identify(options: &BuildOptions, key: &mut Fingerprinter) {
     }
     key.add(
         program(options)
-            .and_then(|path| Ok(dunce::canonicalize(path)?))
+            .and_then(|path| Ok(foretest_sys::os::real_path(path)?))
             .map(|path| text(&path))
             .unwrap_or_default(),
     );
@@ -223,7 +223,7 @@ fn run(
 }
 
 fn program(options: &BuildOptions) -> Result<PathBuf> {
-    let wrapper = options.root.join(if cfg!(windows) { "mvnw.cmd" } else { "mvnw" });
+    let wrapper = options.root.join(foretest_sys::os::script_name("mvnw", "mvnw.cmd"));
     if wrapper.is_file() {
         return Ok(wrapper);
     }
@@ -244,7 +244,7 @@ fn command(options: &BuildOptions, args: Vec<String>) -> Result<duct::Expression
 
 /// Maven's own jars, to compile the extension against.
 fn libraries(options: &BuildOptions, cancel: &Cancel) -> Result<Vec<PathBuf>> {
-    let installed = dunce::canonicalize(program(options)?)?;
+    let installed = foretest_sys::os::real_path(program(options)?)?;
     if let Some(jars) = installed
         .ancestors()
         .nth(2)
@@ -256,7 +256,7 @@ fn libraries(options: &BuildOptions, cancel: &Cancel) -> Result<Vec<PathBuf>> {
     // A wrapper or a version manager's shim has to be asked.
     let version = command(options, vec!["--batch-mode".into(), "--version".into()])?;
     let output = run_to_end(&version.stderr_to_stdout().stdout_capture(), cancel)?;
-    let said = String::from_utf8_lossy(&output.stdout);
+    let said = foretest_sys::os::printed_text(&output.stdout);
     let home = said.lines().find_map(|line| line.strip_prefix("Maven home: "));
     home.and_then(|home| jars_of_home(Path::new(home.trim()))).ok_or_else(|| {
         Error::tool(format!("{} does not start Maven:\n{}", installed.display(), said.trim()))

@@ -7,7 +7,7 @@ use foretest_agent::Agent;
 use foretest_bytecode::{ClassIndex, SUMMARY_VERSION};
 use foretest_core::{Fingerprint, Fingerprinter, Input};
 use foretest_java::{Jar, Launch};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::outputs::ClassPath;
@@ -98,10 +98,12 @@ impl CurrentFingerprints {
         }
     }
 
-    /// Whether a file's fingerprint was given out, and its content has changed since.
-    pub(crate) fn is_outdated(&self, file: &Input) -> bool {
-        let before = self.seen.lock().unwrap_or_else(PoisonError::into_inner).get(file).copied();
-        before.is_some_and(|before| before != self.files.fingerprint(file))
+    /// The files with such a name whose fingerprints were given out, and whose content has changed since.
+    pub(crate) fn outdated_files(&self, is_asked: impl Fn(&str) -> bool) -> FxHashSet<Input> {
+        let seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let asked = seen.iter().filter(|(input, _)| matches!(input, Input::File(name) if is_asked(name)));
+        let outdated = asked.filter(|(file, before)| **before != self.files.fingerprint(file));
+        outdated.map(|(file, _)| file.clone()).collect()
     }
 
     /// All that the fingerprints given out so far were worked out from.
@@ -163,16 +165,7 @@ impl CurrentFingerprints {
                     .map_or(Fingerprint::ABSENT, |value| all.add(name).add(value.as_encoded_bytes()).finish())
             }
             Input::WholeEnvironment => self.whole_environment(),
-            Input::Resource(name) => {
-                let folder = format!("{}/", name.trim_end_matches('/'));
-                for tree in &self.class_path.trees {
-                    if tree.file(name).is_some() || !tree.starting_with(&folder).is_empty() {
-                        all.add_number(tree.file(name).unwrap_or_default().0);
-                    }
-                }
-                self.jar_entries.add_holders(name, &self.jars, &mut all);
-                all.finish()
-            }
+            Input::Resource(name) => self.resource(name),
             Input::ResourceListing(name) => self.resource_listing(name),
             Input::Everything => self.everything(),
             _ => self.files.fingerprint(input),
@@ -183,17 +176,34 @@ impl CurrentFingerprints {
         let mut variables: BTreeMap<_, _> = std::env::vars_os().collect();
         variables.extend(self.environment.iter().map(|(name, value)| (name.into(), value.into())));
         variables.retain(|name, _| !KEPT_BY_THE_SHELL.iter().any(|kept| name == kept));
+        // So do `=C:` and `=ExitCode`, which `cmd` keeps.
+        variables.retain(|name, _| !name.as_encoded_bytes().starts_with(b"="));
         let words =
             variables.iter().flat_map(|(name, value)| [name, value]).map(|word| word.as_encoded_bytes());
         words.fold(&mut Fingerprinter::default(), Fingerprinter::add).finish()
     }
 
+    /// Its spelling counts too, since some disks find it under another and some do not.
+    fn resource(&self, name: &str) -> Fingerprint {
+        let (mut all, depth) = (Fingerprinter::default(), depth_of(name));
+        for tree in &self.class_path.trees {
+            let as_asked =
+                |(file, hash): &(String, Fingerprint)| match file.match_indices('/').nth(depth.max(1) - 1) {
+                    Some((end, _)) => (file[..end].to_owned(), Fingerprint::default()),
+                    None => (file.clone(), *hash),
+                };
+            for (spelling, hash) in tree.at_or_below(name).map(as_asked).collect::<BTreeSet<_>>() {
+                all.add(spelling).add_number(hash.0);
+            }
+        }
+        self.jar_entries.add_holders(name, &self.jars, &mut all);
+        all.finish()
+    }
+
     fn resource_listing(&self, name: &str) -> Fingerprint {
-        let folder = name.trim_matches('/');
-        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-        let files = self.class_path.trees.iter().flat_map(|tree| tree.starting_with(&prefix));
-        let names: BTreeSet<&str> =
-            files.filter_map(|(file, _)| file[prefix.len()..].split('/').next()).collect();
+        let depth = depth_of(name);
+        let files = self.class_path.trees.iter().flat_map(|tree| tree.at_or_below(name));
+        let names: BTreeSet<&str> = files.filter_map(|(file, _)| file.split('/').nth(depth)).collect();
         names.iter().fold(&mut Fingerprinter::default(), Fingerprinter::add).finish()
     }
 
@@ -214,6 +224,11 @@ impl CurrentFingerprints {
         let used = self.class_path.trees.iter().map(|tree| tree.output.module.as_str());
         self.files.of_modules(&used.chain([self.module.as_str()]).collect::<Vec<_>>())
     }
+}
+
+/// How many names a resource's path has.
+fn depth_of(name: &str) -> usize {
+    name.split('/').filter(|part| !part.is_empty()).count()
 }
 
 /// A record holds only for the recorder, the system and the declared inputs that it was made with.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use foretest_bytecode::{ClassIndex, ClassSource, ClassSummary, SUMMARY_VERSION, summarise};
 use foretest_core::{Fingerprint, Fingerprinter, Input, Result};
 use foretest_java::{Launch, Output};
-use foretest_sys::{FileHashes, read_cache, write_cache};
+use foretest_sys::{FileHashes, folded_name, read_cache, write_cache};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -97,6 +97,8 @@ pub(crate) struct OutputTree {
     /// Sorted by name.
     pub(crate) files: Vec<(String, Fingerprint)>,
     pub(crate) digest: Fingerprint,
+    /// The folded name of each file with its place in `files`, sorted.
+    folded: OnceLock<Vec<(String, usize)>>,
     summaries_at: PathBuf,
     classes: OnceLock<Classes>,
 }
@@ -109,6 +111,7 @@ impl OutputTree {
             output: output.clone(),
             digest: digest(&files),
             files,
+            folded: OnceLock::new(),
             summaries_at,
             classes: OnceLock::new(),
         })
@@ -118,9 +121,25 @@ impl OutputTree {
         self.starting_with(name).first().filter(|file| file.0 == name).map(|file| file.1)
     }
 
-    pub(crate) fn starting_with(&self, prefix: &str) -> &[(String, Fingerprint)] {
+    fn starting_with(&self, prefix: &str) -> &[(String, Fingerprint)] {
         let rest = &self.files[self.files.partition_point(|file| file.0.as_str() < prefix)..];
         &rest[..rest.partition_point(|file| file.0.starts_with(prefix))]
+    }
+
+    /// The files that a disk which ignores case may take for this name, or find in a folder of this name.
+    pub(crate) fn at_or_below(&self, name: &str) -> impl Iterator<Item = &(String, Fingerprint)> {
+        let folded = self.folded.get_or_init(|| {
+            let mut names: Vec<_> = self.files.iter().map(|file| folded_name(&file.0)).zip(0..).collect();
+            names.sort_unstable();
+            names
+        });
+        let name = folded_name(name.trim_matches('/'));
+        let rest = &folded[folded.partition_point(|file| file.0 < name)..];
+        let alike = &rest[..rest.partition_point(|file| file.0.starts_with(&name))];
+        let ends_a_name = move |file: &str| {
+            name.is_empty() || file[name.len()..].chars().next().is_none_or(|next| next == '/')
+        };
+        alike.iter().filter(move |file| ends_a_name(&file.0)).map(|file| &self.files[file.1])
     }
 
     /// This folder's classes alone.

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use foretest_core::{Fingerprint, Fingerprinter, Input};
 use foretest_java::Module;
-use foretest_sys::{FileHashes, changed_at, relative_name};
+use foretest_sys::{FileHashes, os, relative_name};
 use rustc_hash::FxHashMap;
 
 use super::outputs::digest;
@@ -108,10 +108,8 @@ impl ProjectFiles {
 
     /// For a file that is not there, this asks about the folder that it could have been removed from.
     pub(crate) fn was_written(&self, path: &Path) -> bool {
-        let nearest = path.ancestors().find_map(|path| std::fs::metadata(path).ok());
-        !self.is_built(path)
-            && !self.stayed_absent(path)
-            && nearest.and_then(|found| changed_at(&found)).is_some_and(|at| self.is_during_run(at))
+        let nearest = path.ancestors().find_map(|path| os::changed_at(path, &path.metadata().ok()?));
+        !self.is_built(path) && !self.stayed_absent(path) && nearest.is_some_and(|at| self.is_during_run(at))
     }
 
     /// Tests run in their module's folder and leave scratch files there, so its own time says little.

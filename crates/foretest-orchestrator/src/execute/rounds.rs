@@ -124,7 +124,7 @@ impl Execution<'_> {
             }
             Progress::Notice(message) => self.recorder.note(message),
             Progress::Wrote(path) => {
-                self.files.write(path.clone());
+                self.files.write(&path);
                 context.jvms.note_written(path);
             }
             Progress::Result(result) => {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use foretest_core::{Input, Result, Trace};
 use foretest_select::FactSet;
-use foretest_sys::relative_name;
+use foretest_sys::folded_name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::{Context, Tests};
@@ -17,7 +17,8 @@ use super::context::{Context, Tests};
 pub(super) struct SharedFiles {
     now: usize,
     started: FxHashMap<usize, usize>,
-    written: FxHashMap<PathBuf, usize>,
+    /// By [`folded`] path, since two JVMs may spell one file in two ways.
+    written: FxHashMap<String, usize>,
     read: Vec<(usize, Vec<PathBuf>)>,
     named: Tests,
 }
@@ -28,8 +29,8 @@ impl SharedFiles {
         self.started.insert(test, self.now);
     }
 
-    pub(super) fn write(&mut self, path: PathBuf) {
-        self.written.insert(path, self.now);
+    pub(super) fn write(&mut self, path: &Path) {
+        self.written.insert(folded(path), self.now);
     }
 
     pub(super) fn finish(&mut self, test: usize, trace: &Trace, root: &Path) {
@@ -47,9 +48,9 @@ impl SharedFiles {
     fn early_readers(&self) -> impl Iterator<Item = usize> {
         let is_early = |(test, files): &&(usize, Vec<PathBuf>)| {
             let start = self.started.get(test).copied().unwrap_or_default();
-            files
-                .iter()
-                .any(|file| self.written.get(file).is_some_and(|&time| time >= start) && file.is_file())
+            files.iter().any(|file| {
+                self.written.get(&folded(file)).is_some_and(|&time| time >= start) && file.is_file()
+            })
         };
         self.read.iter().filter(is_early).map(|&(test, _)| test)
     }
@@ -66,13 +67,14 @@ impl SharedFiles {
 
     /// The tests that were clean by the content that a rewritten file had when the run began.
     fn clean_readers(&self, context: &Context<'_>) -> Result<Tests> {
+        if self.written.is_empty() {
+            return Ok(Tests::new());
+        }
         let root = &context.run.workspace.root;
-        let in_project = self.written.keys().filter(|path| path.starts_with(root));
-        let files: Vec<Input> = in_project.map(|path| Input::File(relative_name(root, path))).collect();
+        let was_written = |name: &str| self.written.contains_key(&folded(&root.join(name)));
         let mut readers = Tests::new();
         for (index, suite) in context.inventory.suites.iter().enumerate() {
-            let rewritten: FxHashSet<&Input> =
-                files.iter().filter(|file| suite.current.is_outdated(file)).collect();
+            let rewritten: FxHashSet<Input> = suite.current.outdated_files(was_written);
             if rewritten.is_empty() {
                 continue;
             }
@@ -97,4 +99,8 @@ impl SharedFiles {
         }
         Ok(readers)
     }
+}
+
+fn folded(path: &Path) -> String {
+    folded_name(&path.components().collect::<PathBuf>().to_string_lossy())
 }

@@ -15,7 +15,7 @@ pub(super) fn load(run: &Run<'_>, folder: &Path, current: &Program, emit: Emit<'
         Error::usage(format!("the previous version in {} {problem}", folder.display()))
             .with_hint("name the root of an older copy of this project, or a folder like target/classes")
     };
-    let folder = dunce::canonicalize(folder)
+    let folder = foretest_sys::os::real_path(folder)
         .ok()
         .filter(|path| path.is_dir())
         .ok_or_else(|| refusal("is not a folder"))?;

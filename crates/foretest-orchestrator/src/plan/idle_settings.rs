@@ -82,7 +82,7 @@ fn matches_a_path(root: &Path, glob: &PathGlob) -> bool {
 }
 
 fn idle_integration_tests(run: &Run<'_>, name: &str) -> Option<String> {
-    let folder = |name: &str| dunce::canonicalize(run.workspace.root.join(name)).ok();
+    let folder = |name: &str| foretest_sys::os::real_path(run.workspace.root.join(name)).ok();
     let (wanted, modules) = (folder(name), &run.build.modules);
     let Some(module) = modules.iter().find(|module| wanted.is_some() && folder(&module.name) == wanted)
     else {

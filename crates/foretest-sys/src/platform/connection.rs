@@ -1,6 +1,6 @@
 //! A connection between two foretest processes of one user, with a JSON value on each line of text.
 //!
-//! It is a socket in the user's private cache folder, so nobody else can connect. Windows has none.
+//! Its address is in the user's private cache folder, and nobody else can connect.
 
 use std::any::Any;
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
@@ -12,7 +12,7 @@ use foretest_core::{Cancel, Fingerprinter, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{POLL, create_private_dir, system};
+use super::{create_private_dir, system};
 use crate::cache_dir;
 
 /// The system accepts connections for a process that is suspended, so a listener has to greet within this time.
@@ -25,14 +25,14 @@ pub struct Connection(BufReader<system::Stream>);
 impl Connection {
     /// Connects to whoever listens for this topic and folder.
     pub fn to(topic: &str, folder: &Path) -> Option<Self> {
-        let mut connection = Self::over(system::connect(&address(topic, folder).ok()?).ok()?).ok()?;
+        let mut connection = Self::over(system::connect(&address(topic, folder).ok()?).ok()?);
         let connected = Instant::now();
         connection.receive::<()>(|| connected.elapsed() > TIME_TO_GREET).map(|()| connection)
     }
 
     /// The same end, for another thread to send on.
     pub fn try_clone(&self) -> io::Result<Self> {
-        Self::over(self.0.get_ref().try_clone()?)
+        Ok(Self::over(self.0.get_ref().try_clone()?))
     }
 
     /// Sends one value.
@@ -55,12 +55,11 @@ impl Connection {
 
     /// Closes the connection, on every clone.
     pub fn hang_up(&self) {
-        let _ = self.0.get_ref().shutdown(std::net::Shutdown::Both);
+        system::hang_up(self.0.get_ref());
     }
 
-    fn over(stream: system::Stream) -> io::Result<Self> {
-        stream.set_read_timeout(Some(POLL))?;
-        Ok(Self(BufReader::new(stream)))
+    fn over(stream: system::Stream) -> Self {
+        Self(BufReader::new(stream))
     }
 }
 
@@ -68,6 +67,7 @@ impl Connection {
 #[derive(Debug)]
 pub struct Listener {
     address: PathBuf,
+    _binding: system::Binding,
     closed: Cancel,
     /// Held here, so that it ends with the listener even if the waiting thread cannot be woken.
     _serve: Arc<dyn Any + Send + Sync>,
@@ -87,15 +87,14 @@ impl Listener {
         }
         // A process that was killed left it behind.
         let _ = std::fs::remove_file(&address);
-        let socket = system::listen(&address)
+        let (binding, streams) = system::listen(&address)
             .inspect_err(|error| tracing::debug!("cannot listen at {}: {error}", address.display()))
             .ok()?;
         let (serve, closed) = (Arc::new(serve), Cancel::default());
-        let listener = Self { address, closed: closed.clone(), _serve: serve.clone() };
+        let listener = Self { address, _binding: binding, closed: closed.clone(), _serve: serve.clone() };
         let serve = Arc::downgrade(&serve);
         std::thread::spawn(move || {
-            let streams = socket.incoming().map_while(io::Result::ok).take_while(|_| !closed.is_requested());
-            for mut connection in streams.flat_map(Connection::over) {
+            for mut connection in streams.take_while(|_| !closed.is_requested()).map(Connection::over) {
                 let Some(serve) = serve.upgrade().map(Arc::unwrap_or_clone) else { return };
                 let closed = closed.clone();
                 std::thread::spawn(move || connection.send(&()).map(|()| serve(connection, closed)));
@@ -110,7 +109,6 @@ impl Drop for Listener {
         self.closed.request();
         // The connection wakes the thread that waits for one.
         let _ = system::connect(&self.address);
-        let _ = std::fs::remove_file(&self.address);
     }
 }
 
@@ -122,9 +120,10 @@ fn address(topic: &str, folder: &Path) -> Result<PathBuf> {
     Ok(sockets.join(name.to_string()))
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use super::*;
+    use crate::POLL;
 
     fn echo(mut connection: Connection, closed: Cancel) {
         while let Some(text) = connection.receive::<String>(|| closed.is_requested()) {
@@ -150,9 +149,11 @@ mod tests {
     #[test]
     fn a_silent_socket_is_given_up_on_and_a_dead_one_is_taken_over() {
         let folder = tempfile::tempdir().unwrap();
-        let silent = system::listen(&address("echo", folder.path()).unwrap()).unwrap();
+        let address = address("echo", folder.path()).unwrap();
+        let silent = system::listen(&address).unwrap();
         assert!(Connection::to("echo", folder.path()).is_none());
         drop(silent);
+        std::fs::write(&address, "left behind").unwrap();
         // A child that another test is starting holds a copy of the socket for a moment.
         let mut attempts = (0..500).map(|_| {
             std::thread::sleep(POLL);

@@ -1,16 +1,18 @@
 //! Child processes that never outlive foretest, and folders and sockets closed to other users.
+//!
+//! `unix/` and `windows/` have the same functions, and no other code asks which system it is on.
 
 mod connection;
-#[cfg(unix)]
-mod strays;
-#[cfg_attr(unix, path = "unix.rs")]
-#[cfg_attr(windows, path = "windows.rs")]
-mod system;
+#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
+pub(crate) mod system;
+#[cfg(any(windows, test))]
+mod verbatim_paths;
 
 use std::path::Path;
 use std::process::{Child, Command, Output};
 use std::sync::OnceLock;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 pub use connection::{Connection, Listener};
 use foretest_core::{Cancel, Result};
@@ -47,7 +49,13 @@ pub const GIT_HOOK_VARIABLES: &[&str] = &[
     "GIT_WORK_TREE",
 ];
 
-/// Processes that end together with their descendants: on drop, and on Unix also if foretest is killed.
+/// Which file a path names, and when that was last written, renamed or given other attributes.
+pub(crate) struct FileVersion {
+    pub(crate) file_id: u64,
+    pub(crate) changed_at: SystemTime,
+}
+
+/// Processes that end together with their descendants: on drop, and also if foretest is killed.
 ///
 /// They get none of git's hook variables, and no Ctrl-C from the terminal, which they must not read.
 #[derive(Debug)]
@@ -68,8 +76,8 @@ impl ProcessGroup {
     /// Starts a command in this group. The caller waits for the child, after dropping the group at the latest.
     pub fn spawn(&mut self, command: &mut Command) -> std::io::Result<Child> {
         enrol(command, self.0.id());
-        let child = command.spawn()?;
-        self.0.track(child.id());
+        let mut child = command.spawn()?;
+        self.0.track(child.id()).inspect_err(|_| drop(child.kill()))?;
         Ok(child)
     }
 
@@ -82,7 +90,7 @@ impl ProcessGroup {
         });
         let handle = enrolled.start()?;
         for pid in handle.pids() {
-            self.0.track(pid);
+            self.0.track(pid).inspect_err(|_| drop(handle.kill()))?;
         }
         Ok(handle)
     }
@@ -91,6 +99,12 @@ impl ProcessGroup {
     #[doc(hidden)]
     pub fn adopt_strays(&mut self) {
         self.0.adopt_strays();
+    }
+
+    /// Lets what is left of the group live on, such as a daemon that is the user's.
+    #[doc(hidden)]
+    pub fn release(mut self) {
+        self.0.release();
     }
 
     /// Kills every process of the group at once.

@@ -8,7 +8,7 @@ use foretest_core::{Cancel, Error, Event, Result, TestKey};
 
 use super::{Finished, Queue, Run, json, load, save};
 use crate::git::head;
-use crate::{files, find_commit, platform};
+use crate::{files, find_commit};
 
 /// Commits that a script makes in quick succession then cost one run.
 const SETTLE: Duration = Duration::from_millis(150);
@@ -35,7 +35,7 @@ impl Queue {
             .ok_or_else(|| Error::usage(format!("there is no background run {id}")))?;
         let lock = files::lock(&self.file(&run, "lock"), cancel)?;
         let events = fs_err::File::create(self.events_file(&run))?;
-        platform::lower_priority();
+        foretest_sys::os::lower_priority();
         let (queue, watched, cancel) = (self.clone(), run.clone(), cancel.clone());
         std::thread::spawn(move || {
             while queue.latest_id().as_ref() == Some(&watched.id) && !queue.file(&watched, "stop").exists() {

@@ -18,7 +18,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::git::head;
-use crate::{Commit, Location, files, find_commit, platform};
+use crate::{Commit, Location, files, find_commit};
 pub use announce::{notify_desktop, run_user_command};
 pub use job::Job;
 
@@ -119,8 +119,7 @@ impl Queue {
         // Git waits for as long as anything holds the hook's output open.
         let log = fs_err::File::create(self.log(&run))?.into_parts().0;
         command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
-        platform::detach(&mut command);
-        command.spawn()?;
+        foretest_sys::os::spawn_detached(&mut command)?;
         Ok(run)
     }
 

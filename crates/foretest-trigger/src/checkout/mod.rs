@@ -40,12 +40,12 @@ pub struct Checkout {
 impl Checkout {
     /// Opens or creates the copy in `folder`, and waits if another process is using it.
     pub fn open(project_root: &Path, folder: &Path, cancel: &Cancel) -> Result<Self> {
-        let project_root = dunce::canonicalize(project_root)?;
+        let project_root = foretest_sys::os::real_path(project_root)?;
         let dirs = git_dirs(&project_root);
         let original = dirs.as_ref().map_or(&project_root, |dirs| &dirs.work_tree).clone();
         let prefix = project_root.strip_prefix(&original).unwrap_or(Path::new("")).to_owned();
         foretest_sys::create_private_dir(folder)?;
-        let folder = dunce::canonicalize(folder)?;
+        let folder = foretest_sys::os::real_path(folder)?;
         let lock = files::lock(&folder.join("lock"), cancel)?;
         Ok(Self { dirs, original, prefix, folder, _lock: lock })
     }

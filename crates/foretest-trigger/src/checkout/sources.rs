@@ -131,7 +131,7 @@ impl Sources {
         }
         let Ok(metadata) = file.symlink_metadata() else { return };
         if metadata.is_file() || metadata.is_symlink() {
-            let version = Stamp::of(&metadata).fingerprint();
+            let version = Stamp::of(file, &metadata).fingerprint();
             self.files.insert(path.to_owned(), Source { origin: Origin::File(file.to_owned()), version });
         }
     }

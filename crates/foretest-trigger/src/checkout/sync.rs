@@ -10,7 +10,6 @@ use foretest_core::{Cancel, Error, Fingerprint, Result};
 use super::sources::{Origin, Source, Sources};
 use crate::files::{self, Stamp};
 use crate::git::trees;
-use crate::platform;
 
 /// File times advance in ticks. After this long, an edit cannot share a stamp with our own write.
 const CLOCK_TICK: Duration = Duration::from_millis(12);
@@ -83,7 +82,7 @@ fn write_drafts(sources: &Sources, stale: &[(&PathBuf, &Source)], drafts: &Path,
             let draft = drafts.join(path);
             fs_err::create_dir_all(draft.parent().unwrap_or(drafts))?;
             if file.is_symlink() {
-                platform::copy_link(file, &draft)?;
+                foretest_sys::os::copy_link(file, &draft)?;
             } else {
                 fs_err::copy(file, &draft)?;
             }

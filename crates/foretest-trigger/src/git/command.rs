@@ -18,6 +18,10 @@ pub(super) fn git_with(
     args: impl IntoIterator<Item = impl Into<OsString>>,
     variables: &[(&str, &Path)],
 ) -> duct::Expression {
+    // A private checkout lies deeper than the user's, and git on Windows stops at 260 characters.
+    let args = ["-c".into(), "core.longpaths=true".into()]
+        .into_iter()
+        .chain(args.into_iter().map(Into::<OsString>::into));
     // With duct the innermost setting wins, so ours come first.
     let mut command = duct::cmd("git", args).dir(dir);
     for (name, value) in variables {

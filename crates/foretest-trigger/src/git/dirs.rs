@@ -20,7 +20,7 @@ pub struct GitDirs {
 
 /// The repository whose working tree holds `dir`, if there is one. Hook variables play no part.
 pub fn git_dirs(dir: &Path) -> Option<GitDirs> {
-    let dir = dunce::canonicalize(dir).ok()?;
+    let dir = foretest_sys::os::real_path(dir).ok()?;
     let top = dir.ancestors().find(|folder| folder.join(".git").exists())?;
     git2_or_command(read_with_git2(top), || ask_command(top)).ok()?
 }
@@ -47,9 +47,9 @@ pub(crate) fn hooks_folder(dirs: &GitDirs) -> Result<PathBuf> {
 impl GitDirs {
     fn resolved(common_dir: &Path, git_dir: &Path, work_tree: &Path) -> Option<Self> {
         Some(Self {
-            common_dir: dunce::canonicalize(common_dir).ok()?,
-            git_dir: dunce::canonicalize(git_dir).ok()?,
-            work_tree: dunce::canonicalize(work_tree).ok()?,
+            common_dir: foretest_sys::os::real_path(common_dir).ok()?,
+            git_dir: foretest_sys::os::real_path(git_dir).ok()?,
+            work_tree: foretest_sys::os::real_path(work_tree).ok()?,
         })
     }
 }

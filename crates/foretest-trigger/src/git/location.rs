@@ -19,7 +19,7 @@ impl Location {
     /// Where `project_root` is. Outside git this is an error.
     pub fn of(project_root: &Path) -> Result<Self> {
         let dirs = git_dirs(project_root).ok_or_else(|| not_a_repository(project_root))?;
-        let root = dunce::canonicalize(project_root)?;
+        let root = foretest_sys::os::real_path(project_root)?;
         let below = root.strip_prefix(&dirs.work_tree).map_err(|_| not_a_repository(project_root))?;
         let parts: Vec<_> = below.iter().map(|part| part.to_string_lossy()).collect();
         Ok(Self { folder: if parts.is_empty() { ".".into() } else { parts.join("/") }, dirs })

@@ -17,8 +17,10 @@ pub(crate) fn write(user: &GitDirs, head: &Commit, top: &Path) -> Result<()> {
     fs_err::create_dir_all(own.join("objects/info"))?;
     fs_err::create_dir_all(own.join("refs"))?;
     let config = match head.id.len() {
-        SHA1_DIGITS => "[core]\n\trepositoryformatversion = 0\n",
-        _ => "[core]\n\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = sha256\n",
+        SHA1_DIGITS => "[core]\n\tlongpaths = true\n\trepositoryformatversion = 0\n",
+        _ => {
+            "[core]\n\tlongpaths = true\n\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = sha256\n"
+        }
     };
     fs_err::write(own.join("config"), config)?;
     let objects = user.common_dir.join("objects");

@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use foretest_core::Result;
 
 use super::command::{git, items, output};
-use crate::platform;
 
 /// Every tracked file, also of the submodules, as a path from `top`.
 pub(crate) fn files(top: &Path) -> Result<Vec<PathBuf>> {
     let listing = output(&git(top, ["ls-files", "-z", "--recurse-submodules"]))?;
-    Ok(items(&listing).map(platform::path_from_git).collect())
+    Ok(items(&listing).map(foretest_sys::os::path_from_git).collect())
 }
 
 /// Whether a file below `folder` is tracked.

@@ -6,7 +6,7 @@ use foretest_core::{Error, Result};
 
 use super::command::{git, items, output, text};
 use super::{Git2Result, git2_or_command};
-use crate::{files, platform};
+use crate::files;
 
 const FOLDER: i32 = 0o040_000;
 const SUBMODULE: i32 = 0o160_000;
@@ -22,7 +22,7 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub(crate) fn path(&self) -> PathBuf {
-        platform::path_from_git(&self.name)
+        foretest_sys::os::path_from_git(&self.name)
     }
 
     pub(crate) fn is_submodule(&self) -> bool {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use foretest_core::{Error, Result};
 
 use crate::git::hooks_folder;
-use crate::{Location, Stage, files, platform};
+use crate::{Location, Stage, files};
 use owner::Owner;
 use script::Script;
 
@@ -106,7 +106,7 @@ impl<'a> Hook<'a> {
     fn write(&self, content: &str, displaces: bool) -> Result<()> {
         let draft = self.path().with_extension("foretest-draft");
         fs_err::write(&draft, content)?;
-        platform::make_executable(&draft)?;
+        foretest_sys::os::make_executable(&draft)?;
         if displaces {
             fs_err::rename(self.path(), self.earlier_path())?;
         }
@@ -129,7 +129,7 @@ fn exists(path: &Path) -> bool {
 
 /// Follows the links in as much of `path` as exists.
 fn resolve(path: &Path) -> PathBuf {
-    match (dunce::canonicalize(path), path.parent(), path.file_name()) {
+    match (foretest_sys::os::real_path(path), path.parent(), path.file_name()) {
         (Ok(real), ..) => real,
         (_, Some(parent), Some(name)) => resolve(parent).join(name),
         _ => path.to_owned(),

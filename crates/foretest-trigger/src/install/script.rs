@@ -6,13 +6,11 @@ use std::path::Path;
 
 use foretest_core::{Error, Result};
 
+/// A copy, since a published crate holds only its own folder. A test keeps the two the same.
 const TEMPLATE: &str = include_str!("hook.sh");
 const MARK: &str = "# Managed by foretest:";
 const BINARY: &str = "binary=";
 const PROJECT: &str = "test_project ";
-
-// `hook.sh` is a symbolic link, which git checks out as a one-line file where it cannot make links.
-const _: () = assert!(TEMPLATE.as_bytes()[0] == b'#', "clone with `-c core.symlinks=true`");
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Script {

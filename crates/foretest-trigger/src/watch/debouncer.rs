@@ -121,7 +121,9 @@ impl Debouncer {
         };
         let may_end_a_watch =
             matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
-        for path in event.paths {
+        // Windows also reports the folder around a file that has come or gone.
+        let is_echo = |path: &PathBuf| event.kind == EventKind::Modify(ModifyKind::Any) && path.is_dir();
+        for path in event.paths.into_iter().filter(|path| !is_echo(path)) {
             if may_end_a_watch && let Some(subscriptions) = &mut self.subscriptions {
                 subscriptions.doubt(&path);
             }
@@ -225,7 +227,9 @@ impl Debouncer {
             self.head = self.git.as_ref().map(Head::read).unwrap_or_default();
             let folders = self.scope.folders();
             let wanted = folders.iter().cloned().chain(self.git_folders()).collect();
-            if self.subscriptions.as_mut().map_or(Ok(false), |subscriptions| subscriptions.set(&wanted))? {
+            if let Some(subscriptions) = &mut self.subscriptions
+                && subscriptions.set(&wanted, &self.scope.root)?
+            {
                 continue;
             }
             break folders;

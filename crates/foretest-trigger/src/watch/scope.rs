@@ -17,7 +17,11 @@ pub(super) struct Scope {
     pub(super) root: PathBuf,
     set: WatchSet,
     patterns: Vec<Pattern>,
-    /// The folders that lead to something covered.
+    /// The set's paths by their [`folded`] names, since a test or a build may spell them in any way.
+    folders: BTreeSet<PathBuf>,
+    files: BTreeSet<PathBuf>,
+    listings: BTreeSet<PathBuf>,
+    /// The folders that lead to something covered, folded too.
     approaches: BTreeSet<PathBuf>,
 }
 
@@ -27,8 +31,10 @@ impl Scope {
         let folders =
             set.folders.iter().chain(&set.listings).chain(patterns.iter().map(|pattern| &pattern.base));
         let ends = folders.map(PathBuf::as_path).chain(set.files.iter().filter_map(|file| file.parent()));
-        let approaches = ends.flat_map(Path::ancestors).map(Path::to_owned).collect();
-        Ok(Self { root: root.to_owned(), set, patterns, approaches })
+        let approaches = ends.flat_map(Path::ancestors).map(folded).collect();
+        let [folders, files, listings] = [&set.folders, &set.files, &set.listings]
+            .map(|paths| paths.iter().map(|path| folded(path)).collect());
+        Ok(Self { root: root.to_owned(), set, patterns, folders, files, listings, approaches })
     }
 
     /// Whether a notification about `path` is worth a look. A file may be gone by now, or a folder.
@@ -42,15 +48,15 @@ impl Scope {
 
     fn covers_content(&self, path: &Path) -> bool {
         let in_bulk = || self.in_folder(path) || self.patterns.iter().any(|pattern| pattern.covers(path));
-        (self.set.files.contains(path) || (!is_scratch(path) && in_bulk())) && !self.excludes(path)
+        (self.files.contains(&folded(path)) || (!is_scratch(path) && in_bulk())) && !self.excludes(path)
     }
 
     fn is_listed(&self, path: &Path) -> bool {
-        path.parent().is_some_and(|folder| self.set.listings.contains(folder))
+        path.parent().is_some_and(|folder| self.listings.contains(&folded(folder)))
     }
 
     fn in_folder(&self, path: &Path) -> bool {
-        path.ancestors().any(|folder| self.set.folders.contains(folder))
+        folded(path).ancestors().any(|folder| self.folders.contains(folder))
     }
 
     fn excludes(&self, path: &Path) -> bool {
@@ -62,7 +68,7 @@ impl Scope {
 
     fn enters(&self, folder: &Path) -> bool {
         let under_pattern = || self.patterns.iter().any(|pattern| folder.starts_with(&pattern.base));
-        (self.approaches.contains(folder) || self.in_folder(folder) || under_pattern())
+        (self.approaches.contains(&folded(folder)) || self.in_folder(folder) || under_pattern())
             && !self.excludes(folder)
     }
 
@@ -98,10 +104,14 @@ impl Scope {
     pub(super) fn look_at(&self, path: &Path) -> Option<Option<Stamp>> {
         let metadata = self.covers(path).then(|| path.metadata().ok())??;
         if metadata.is_file() && self.covers_content(path) {
-            return Some(Some(Stamp::of(&metadata)));
+            return Some(Some(Stamp::of(path, &metadata)));
         }
-        (self.is_listed(path) || self.set.files.contains(path)).then_some(None)
+        (self.is_listed(path) || self.files.contains(&folded(path))).then_some(None)
     }
+}
+
+fn folded(path: &Path) -> PathBuf {
+    foretest_sys::folded_name(&path.to_string_lossy()).into()
 }
 
 /// The swap, backup and temporary files of Vim, Emacs, JetBrains IDEs, Kate, GNOME and Finder.

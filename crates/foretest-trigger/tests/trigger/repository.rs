@@ -16,7 +16,7 @@ impl Repository {
 
     pub(crate) fn with(init_args: &[&str]) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let outside = dunce::canonicalize(folder.path()).unwrap();
+        let outside = foretest_sys::os::real_path(folder.path()).unwrap();
         let repository = Self { root: outside.join("my projét"), outside, _folder: folder };
         fs_err::create_dir(&repository.root).unwrap();
         repository.git(&[&["init", "-q", "-b", "main"], init_args].concat());

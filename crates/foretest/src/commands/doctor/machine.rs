@@ -67,7 +67,7 @@ pub(super) fn try_writing(folder: &Path) -> Result<()> {
 /// What a program prints, if it succeeds.
 pub(super) fn answer(command: &duct::Expression, name: &str, cancel: &Cancel) -> Result<String> {
     let output = run_to_end(&command.stderr_to_stdout().stdout_capture(), cancel)?;
-    let said = String::from_utf8_lossy(&output.stdout).trim().to_owned();
+    let said = foretest_sys::os::printed_text(&output.stdout).trim().to_owned();
     if !output.status.success() {
         return Err(Error::tool(format!("{name} does not start ({}):\n{said}", output.status)));
     }

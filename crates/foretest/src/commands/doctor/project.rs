@@ -6,6 +6,7 @@ use foretest_core::{Cancel, Error, Result};
 use foretest_orchestrator::Config;
 use foretest_report::counted;
 use foretest_store::Store;
+use foretest_sys::os;
 use foretest_trigger::{Hook, Location, Stage};
 
 use super::Finding;
@@ -26,7 +27,7 @@ struct BuildTool {
 const MAVEN: BuildTool = BuildTool {
     name: "Maven",
     program: "mvn",
-    wrapper: if cfg!(windows) { "mvnw.cmd" } else { "mvnw" },
+    wrapper: os::script_name("mvnw", "mvnw.cmd"),
     banner: "Apache Maven ",
     oldest: (3, 6),
     install: "apt install maven (or brew install maven)",
@@ -36,7 +37,7 @@ const MAVEN: BuildTool = BuildTool {
 const GRADLE: BuildTool = BuildTool {
     name: "Gradle",
     program: "gradle",
-    wrapper: if cfg!(windows) { "gradlew.bat" } else { "gradlew" },
+    wrapper: os::script_name("gradlew", "gradlew.bat"),
     banner: "\nGradle ",
     oldest: (7, 6),
     install: "sdk install gradle (or brew install gradle)",
@@ -126,7 +127,7 @@ pub(super) fn hooks(root: &Path) -> Result<Finding> {
         if !hook.is_installed() {
             continue;
         }
-        if which::which(hook.path()).is_err() && cfg!(unix) {
+        if !os::is_executable(&hook.path()) {
             let message = format!("git skips the {stage} hook, because it is not executable");
             return Err(Error::usage(message).with_hint(format!("chmod +x {}", quoted(&hook.path()))));
         }

@@ -17,7 +17,7 @@ impl PrivateCopy {
     pub(super) fn new(original: &Workspace, context: &Context) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("foretest-eval-").tempdir()?;
         let checkout = Checkout::open(&original.root, &folder.path().join("checkout"), &context.cancel)?;
-        let state_dir = dunce::canonicalize(folder.path())?.join("state");
+        let state_dir = foretest_sys::os::real_path(folder.path())?.join("state");
         let workspace = Workspace { root: checkout.project_root(), state_dir, ..original.clone() };
         Ok(Self { workspace, checkout, _folder: folder })
     }

@@ -40,8 +40,9 @@ pub(super) fn save(dirs: &GitDirs) -> Result<()> {
 /// No other thread may be running.
 pub(super) unsafe fn restore(dirs: &GitDirs) {
     let saved = std::fs::read(file(dirs)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-    let current =
-        env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    // By name, since Windows finds `PATH` where it lists `Path`.
+    let names = ["PATH", "GIT_EXEC_PATH"].into_iter().chain(FOLDERS).chain(LOCALE);
+    let current = names.filter_map(|name| Some((name.to_owned(), env::var(name).ok()?)));
     let additions = additions(&saved.unwrap_or_default(), &current.collect());
     // SAFETY: the caller's promise.
     unsafe {

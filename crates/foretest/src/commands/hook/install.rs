@@ -79,7 +79,9 @@ fn tell(context: &Context, hook: &Hook<'_>, stage: Stage, state: &str, text: &st
 /// The name on the `PATH` if that leads here, since a package manager's link outlives an upgrade.
 fn own_path() -> Result<PathBuf> {
     let binary = std::env::current_exe()?;
-    let real = dunce::canonicalize(&binary)?;
+    let real = foretest_sys::os::real_path(&binary)?;
     let on_path = which::which("foretest").ok().filter(|found| found.is_absolute());
-    Ok(on_path.filter(|found| dunce::canonicalize(found).is_ok_and(|found| found == real)).unwrap_or(binary))
+    Ok(on_path
+        .filter(|found| foretest_sys::os::real_path(found).is_ok_and(|found| found == real))
+        .unwrap_or(binary))
 }

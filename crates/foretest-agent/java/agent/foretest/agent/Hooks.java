@@ -70,7 +70,10 @@ public final class Hooks {
     RESET_MOCK,
     SQL,
     QUERY,
-    UPDATE
+    UPDATE,
+    /** Any unmodifiable map, and a key. They count only for the map of variables. */
+    MAP_ENTRY,
+    WHOLE_MAP
   }
 
   /** Hears the events in a JVM that records no tests. It must not throw. */
@@ -80,6 +83,8 @@ public final class Hooks {
 
   private static final Event[] EVENTS = Event.values();
   private static final int READ_WRITE = 2;
+
+  private static final Object VARIABLES = System.getenv();
 
   private static Listener listener;
 
@@ -121,6 +126,14 @@ public final class Hooks {
 
   /** Any other event, by its ordinal. */
   public static void on(Object first, Object second, int event) {
+    if (event >= Event.MAP_ENTRY.ordinal()) {
+      if (first == VARIABLES && event == Event.WHOLE_MAP.ordinal()) {
+        on(first, null, Event.WHOLE_ENVIRONMENT.ordinal());
+      } else if (first == VARIABLES && second instanceof String) {
+        on(second, null, Event.ENVIRONMENT.ordinal());
+      }
+      return;
+    }
     if (listener != null) {
       listener.on(EVENTS[event], first, second);
       return;

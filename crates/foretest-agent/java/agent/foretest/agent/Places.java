@@ -46,6 +46,7 @@ final class Places {
     try (DataInputStream in = new DataInputStream(new FileInputStream(settings))) {
       in.readFully(bytes);
     }
+    Spellings.learnFrom(new File("").getAbsoluteFile());
     add(Role.TEMPORARY, System.getProperty("java.io.tmpdir"), "");
     add(Role.PRIVATE, System.getProperty("java.home"), "");
     // Surefire starts a JVM from a jar in the build folder, which only names the class path.
@@ -113,9 +114,8 @@ final class Places {
   static String absolute(String path) {
     File file = new File(path).getAbsoluteFile();
     try {
-      return file.getPath().contains(File.separator + ".")
-          ? file.toPath().normalize().toString()
-          : file.getPath();
+      boolean hasDots = file.getPath().contains(File.separator + ".");
+      return Spellings.usual(hasDots ? file.toPath().normalize().toString() : file.getPath());
     } catch (InvalidPathException impossible) {
       // No such file can exist, which the JDK is about to tell its caller.
       return file.getPath();
@@ -124,7 +124,7 @@ final class Places {
 
   /** Class loaders resolve symbolic links and most other code does not, so both forms count. */
   private static Place add(Role role, String path, String detail) throws IOException {
-    String canonical = new File(path).getCanonicalPath();
+    String canonical = Spellings.usual(new File(path).getCanonicalPath());
     BY_PATH.put(canonical, new Place(role, canonical, detail));
     Place place = new Place(role, absolute(path), detail);
     BY_PATH.put(place.path, place);

@@ -29,6 +29,9 @@ final class Compilations {
   /** Marks a compile for another folder than this JVM's, in which a processor must not run. */
   private static final String REMOTE = "--remote";
 
+  /** Marks a compile with a jar that the user's build may want to replace. */
+  private static final String CLOSE_JARS = "--close-jars";
+
   private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
   private final Processors processors = new Processors(javac.getClass().getClassLoader());
   private final Observation observation = new Observation();
@@ -53,6 +56,8 @@ final class Compilations {
 
   List<String> compile(List<String> options, List<String> sources) {
     boolean isRemote = options.remove(REMOTE);
+    // Nothing tells this JVM when a client's jars change.
+    boolean closesJars = options.remove(CLOSE_JARS) || isRemote;
     List<String> answer = new ArrayList<>();
     StringWriter printed = new StringWriter();
     errors.setLength(0);
@@ -70,7 +75,7 @@ final class Compilations {
               null,
               files.getJavaFileObjectsFromStrings(sources));
       observation.drain();
-      processors.attach(task, files, options);
+      processors.attach(task, files, options, closesJars);
       if (isRemote && processors.areAttached()) {
         Collections.addAll(answer, "declined", "");
         compiled = true;
@@ -81,8 +86,7 @@ final class Compilations {
       if (processors.areAttached() || options.stream().anyMatch(o -> o.startsWith("-Xplugin"))) {
         reportUsed(answer);
       }
-      if (isRemote) {
-        // Nothing tells this JVM when a client's jars change.
+      if (closesJars) {
         files.close();
       } else {
         keep(options, files);

@@ -43,7 +43,10 @@ final class Processors {
   }
 
   void attach(
-      JavaCompiler.CompilationTask task, StandardJavaFileManager files, List<String> options)
+      JavaCompiler.CompilationTask task,
+      StandardJavaFileManager files,
+      List<String> options,
+      boolean closesJars)
       throws Exception {
     attached.clear();
     running = null;
@@ -55,7 +58,7 @@ final class Processors {
     Iterable<? extends File> path =
         files.getLocation(
             hasOwnPath ? StandardLocation.ANNOTATION_PROCESSOR_PATH : StandardLocation.CLASS_PATH);
-    ClassLoader loader = loader(path);
+    ClassLoader loader = loader(path, closesJars);
     int named = options.indexOf("-processor");
     if (named >= 0) {
       for (String name : options.get(named + 1).split(",")) {
@@ -106,7 +109,7 @@ final class Processors {
     return !options.contains("-proc:none") && (asked || SourceVersion.latest().ordinal() < 23);
   }
 
-  private ClassLoader loader(Iterable<? extends File> path) throws IOException {
+  private ClassLoader loader(Iterable<? extends File> path, boolean closesJars) throws IOException {
     List<URL> urls = new ArrayList<>();
     List<File> jars = new ArrayList<>();
     for (File entry : path) {
@@ -115,7 +118,7 @@ final class Processors {
         jars.add(entry);
       }
     }
-    boolean changeable = jars.size() < urls.size();
+    boolean changeable = closesJars || jars.size() < urls.size();
     URLClassLoader loader = changeable ? null : loaders.get(jars);
     if (loader == null) {
       loader = new URLClassLoader(urls.toArray(new URL[0]), parent);

@@ -1,6 +1,7 @@
 package foretest.maven;
 
 import java.io.File;
+import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,7 +36,7 @@ final class Staging {
     File target = new File(event.getProject().getBuild().getOutputDirectory()).getParentFile();
     String configuration = event.getExecution().getConfiguration().toString();
     Object output = Reflect.field(event.getMojo(), "outputDirectory");
-    if ((configuration + output).contains(target.getPath())) {
+    if (Pattern.compile(anySeparator(target.getPath())).matcher(configuration + output).find()) {
       Reflect.set(event.getMojo(), "markersDirectory", new File(target, "markers"));
     }
   }
@@ -43,15 +44,16 @@ final class Staging {
   /** The poms are already interpolated, so the old path is spelled out wherever they used it. */
   private static void rename(MavenProject project, String from, String to) {
     String base = project.getBasedir().getPath() + File.separator;
-    String relative = from.startsWith(base) ? from.substring(base.length()) : from;
+    String path = new File(from).getPath();
+    String relative = path.startsWith(base) ? path.substring(base.length()) : path;
     Pattern old =
         Pattern.compile(
-            "(" + Pattern.quote(from) + "|^" + Pattern.quote(relative) + "(?=$|/))(?![\\w-])");
+            "(" + anySeparator(from) + "|^" + anySeparator(relative) + "(?=$|[/\\\\]))(?![\\w-])");
     // A folder with a bare name such as `bin` would match any such word.
     Pattern used =
         relative.contains(File.separator)
             ? old
-            : Pattern.compile(Pattern.quote(from) + "(?![\\w-])");
+            : Pattern.compile(anySeparator(from) + "(?![\\w-])");
     UnaryOperator<String> renamed =
         text -> used.matcher(text).replaceAll(Matcher.quoteReplacement(to));
     for (String name : project.getProperties().stringPropertyNames()) {
@@ -63,6 +65,15 @@ final class Staging {
       rename(plugin, renamed);
       plugin.getExecutions().forEach(execution -> rename(execution, renamed));
     }
+  }
+
+  /** A pattern for the path. Poms write a slash on Windows too, even after a backslash. */
+  private static String anySeparator(String path) {
+    StringJoiner pattern = new StringJoiner("[/\\\\]");
+    for (String name : path.split("[/\\\\]", -1)) {
+      pattern.add(Pattern.quote(name));
+    }
+    return pattern.toString();
   }
 
   private static void rename(ConfigurationContainer holder, UnaryOperator<String> renamed) {

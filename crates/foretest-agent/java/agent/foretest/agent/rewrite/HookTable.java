@@ -1,6 +1,7 @@
 package foretest.agent.rewrite;
 
 import foretest.agent.Hooks.Event;
+import java.io.File;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -232,16 +233,25 @@ public final class HookTable {
     in("java/lang/ProcessEnvironment");
     add(Event.ENVIRONMENT, 0, NONE, "getenv(Ljava/lang/String;");
     add(Event.ENVIRONMENT, 1, NONE, "get(", "containsKey(");
+    add(Event.WHOLE_ENVIRONMENT, 0, NONE, "containsValue(");
     in("java/lang/ProcessEnvironment$StringEnvironment");
     add(Event.ENVIRONMENT, 1, NONE, "get(", "containsKey(");
+    add(Event.WHOLE_ENVIRONMENT, 0, NONE, "containsValue(");
+    in("java/lang/ProcessEnvironment$StringKeySet", "java/lang/ProcessEnvironment$CheckedKeySet");
+    add(Event.ENVIRONMENT, 1, NONE, "contains(");
+    add(Event.WHOLE_ENVIRONMENT, 0, NONE, "iterator(");
     in(
         "java/lang/ProcessEnvironment$StringEntrySet",
-        "java/lang/ProcessEnvironment$StringKeySet",
         "java/lang/ProcessEnvironment$StringValues",
         "java/lang/ProcessEnvironment$CheckedEntrySet",
-        "java/lang/ProcessEnvironment$CheckedKeySet",
         "java/lang/ProcessEnvironment$CheckedValues");
-    add(Event.WHOLE_ENVIRONMENT, 0, NONE, "iterator(");
+    add(Event.WHOLE_ENVIRONMENT, 0, NONE, "iterator(", "contains(");
+    // On Windows the variables are a HashMap, which answers these without calling its own methods.
+    if (File.separatorChar == '\\') {
+      in("java/util/Collections$UnmodifiableMap");
+      add(Event.MAP_ENTRY, 0, 1, "getOrDefault(");
+      add(Event.WHOLE_MAP, 0, NONE, "forEach(");
+    }
     in("java/lang/System");
     add(Event.GET_PROPERTY, 0, NONE, "getProperty(");
     add(Event.GET_PROPERTIES, RESULT, NONE, "getProperties(");

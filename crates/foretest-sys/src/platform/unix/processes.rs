@@ -1,18 +1,15 @@
-//! Process groups and permissions on Linux and macOS.
+//! Process groups, and processes that outlive foretest.
 
 use std::collections::BTreeSet;
-use std::fs::File;
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
-use std::os::unix::net::UnixListener;
-pub(super) use std::os::unix::net::UnixStream as Stream;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-const OWNER_ONLY: u32 = 0o700;
+/// Linux takes 128 KiB in one argument.
+pub const LONGEST_COMMAND_LINE: usize = 100_000;
 /// A group with a folder has a child that needs a moment to end its own strays.
 const GUARD: &str = r#"trap '' HUP INT TERM; read -r line
 [ -z "$1" ] || { command -p rm -rf -- "$1"; command -p sleep 1; }; kill -s KILL 0"#;
@@ -20,14 +17,14 @@ const GUARD: &str = r#"trap '' HUP INT TERM; read -r line
 /// Led by a shell that waits on a pipe from foretest. However foretest ends, the pipe closes and the
 /// shell kills the group. Until it is reaped, it also keeps the group's id from being reused.
 #[derive(Debug)]
-pub(super) struct Group {
+pub(crate) struct Group {
     leader: Child,
     strays: BTreeSet<i32>,
-    killed: bool,
+    has_ended: bool,
 }
 
 impl Group {
-    pub(super) fn new(folder: Option<&Path>) -> io::Result<Self> {
+    pub(crate) fn new(folder: Option<&Path>) -> io::Result<Self> {
         let leader = Command::new("/bin/sh")
             .args(["-c", GUARD, "foretest-guard"])
             .args(folder)
@@ -38,25 +35,27 @@ impl Group {
             .stderr(Stdio::null())
             .process_group(0)
             .spawn()?;
-        Ok(Self { leader, strays: BTreeSet::new(), killed: false })
+        Ok(Self { leader, strays: BTreeSet::new(), has_ended: false })
     }
 
-    pub(super) fn id(&self) -> u32 {
+    pub(crate) fn id(&self) -> u32 {
         self.leader.id()
     }
 
     /// The kernel keeps the list of members.
-    pub(super) fn track(&mut self, _pid: u32) {}
+    pub(crate) fn track(&mut self, _pid: u32) -> io::Result<()> {
+        Ok(())
+    }
 
-    pub(super) fn adopt_strays(&mut self) {
+    pub(crate) fn adopt_strays(&mut self) {
         self.strays.extend(super::strays::of_group(self.id().cast_signed()));
     }
 
-    pub(super) fn kill(&mut self) {
-        if self.killed {
+    pub(crate) fn kill(&mut self) {
+        if self.has_ended {
             return;
         }
-        self.killed = true;
+        self.has_ended = true;
         if let Err(error) = kill_process_group(Pid::from_child(&self.leader), Signal::KILL) {
             tracing::debug!("cannot kill process group {}: {error}", self.id());
         }
@@ -65,60 +64,32 @@ impl Group {
         }
         let _ = self.leader.wait();
     }
+
+    pub(crate) fn release(&mut self) {
+        self.has_ended = true;
+        let _ = self.leader.kill();
+        let _ = self.leader.wait();
+    }
 }
 
-pub(super) fn join_group(command: &mut Command, group: u32) {
+pub(crate) fn join_group(command: &mut Command, group: u32) {
     command.process_group(group.cast_signed());
 }
 
-pub(super) fn create_private_dir(path: &Path) -> io::Result<()> {
-    std::fs::DirBuilder::new().recursive(true).mode(OWNER_ONLY).create(path)
+/// Starts a command that outlives the terminal, and that Ctrl-C there does not reach.
+pub fn spawn_detached(command: &mut Command) -> io::Result<()> {
+    // SAFETY: `setsid` is async-signal-safe, and the closure touches no memory.
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+    command.spawn().map(drop)
 }
 
-pub(super) fn make_private(builder: &mut tempfile::Builder<'_, '_>) {
-    builder.permissions(std::fs::Permissions::from_mode(OWNER_ONLY));
-}
-
-pub(super) fn listen(address: &Path) -> io::Result<UnixListener> {
-    UnixListener::bind(address)
-}
-
-pub(super) fn connect(address: &Path) -> io::Result<Stream> {
-    Stream::connect(address)
-}
-
-/// Where a child process connects to foretest: two named pipes in a private folder. They need no network.
-#[derive(Debug)]
-pub struct Rendezvous {
-    commands: PathBuf,
-    messages: PathBuf,
-}
-
-impl Rendezvous {
-    /// Prepares for one child, which is told the folder.
-    pub fn new(private_folder: &Path) -> io::Result<Self> {
-        let (commands, messages) = (private_folder.join("commands"), private_folder.join("messages"));
-        // rustix has no `mkfifo` on macOS. A hook may run with a bare PATH.
-        let program =
-            which::which_in("mkfifo", Some("/usr/bin:/bin"), "/").unwrap_or_else(|_| "mkfifo".into());
-        duct::cmd!(program, "-m", "600", &commands, &messages).stdin_null().run()?;
-        Ok(Self { commands, messages })
-    }
-
-    /// Waits for the child, or for [`Self::abandon`].
-    pub fn accept(&self) -> io::Result<(File, File)> {
-        let commands = File::options().write(true).open(&self.commands)?;
-        let messages = File::open(&self.messages)?;
-        Ok((messages, commands))
-    }
-
-    /// Releases a waiting [`Self::accept`], and makes a later one fail.
-    pub fn abandon(&self) {
-        let pipes = [&self.commands, &self.messages];
-        let _held = pipes.map(|pipe| File::options().read(true).write(true).open(pipe));
-        for pipe in pipes {
-            let _ = std::fs::remove_file(pipe);
-        }
+/// Makes a detached process, and all that it starts, yield to the user's own work.
+pub fn lower_priority() {
+    const NICENESS: i32 = 10;
+    let _ = rustix::process::nice(NICENESS);
+    // Linux desktops share the processor between sessions first, and this process leads its own.
+    if rustix::process::getsid(None) == Ok(rustix::process::getpid()) {
+        let _ = std::fs::write("/proc/self/autogroup", NICENESS.to_string());
     }
 }
 

@@ -25,6 +25,27 @@ fn processes() -> Vec<Process> {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn processes() -> Vec<Process> {
-    Vec::new()
+use listed_by_ps as processes;
+
+/// macOS has no `/proc`.
+#[cfg(any(test, not(target_os = "linux")))]
+fn listed_by_ps() -> Vec<Process> {
+    let ps = duct::cmd!("/bin/ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid=");
+    let listing = ps.stdin_null().stderr_null().read().unwrap_or_default();
+    let process = |line: &str| {
+        let mut numbers = line.split_whitespace().map_while(|word| word.parse().ok());
+        Some((numbers.next()?, numbers.next()?, numbers.next()?))
+    };
+    listing.lines().filter_map(process).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use rustix::process::{Pid, getpgrp, getpid, getppid};
+
+    #[test]
+    fn ps_gives_this_process_with_its_parent_and_group() {
+        let own = (getpid().as_raw_pid(), Pid::as_raw(getppid()), getpgrp().as_raw_pid());
+        assert!(super::listed_by_ps().contains(&own));
+    }
 }

@@ -1,69 +1,11 @@
-//! Process trees and permissions on Windows.
+//! Connections to children.
 
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
-use std::os::windows::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
-
-const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-
-#[derive(Debug)]
-pub(super) struct Group {
-    members: Vec<u32>,
-}
-
-impl Group {
-    pub(super) fn new(_folder: Option<&Path>) -> io::Result<Self> {
-        Ok(Self { members: Vec::new() })
-    }
-
-    /// Windows has no group to join: each member leads its own tree.
-    pub(super) fn id(&self) -> u32 {
-        0
-    }
-
-    pub(super) fn track(&mut self, pid: u32) {
-        self.members.push(pid);
-    }
-
-    /// Nothing leaves a tree.
-    pub(super) fn adopt_strays(&mut self) {}
-
-    pub(super) fn kill(&mut self) {
-        for pid in self.members.drain(..) {
-            let taskkill = duct::cmd!("taskkill", "/T", "/F", "/PID", pid.to_string());
-            if let Err(error) = taskkill.stdout_null().stderr_null().run() {
-                tracing::debug!("cannot kill process {pid}: {error}");
-            }
-        }
-    }
-}
-
-pub(super) fn join_group(command: &mut Command, _group: u32) {
-    command.creation_flags(CREATE_NEW_PROCESS_GROUP);
-}
-
-/// A folder inherits its parent's access list, and a user's own folders are closed to others.
-pub(super) fn create_private_dir(path: &Path) -> io::Result<()> {
-    std::fs::create_dir_all(path)
-}
-
-pub(super) fn make_private(_builder: &mut tempfile::Builder<'_, '_>) {}
-
-/// The standard library has no private socket here, so there are no lines between processes.
-pub(super) type Stream = TcpStream;
-
-pub(super) fn listen(_address: &Path) -> io::Result<TcpListener> {
-    Err(io::ErrorKind::Unsupported.into())
-}
-
-pub(super) fn connect(_address: &Path) -> io::Result<Stream> {
-    Err(io::ErrorKind::Unsupported.into())
-}
 
 /// Where a child process connects to foretest: a loopback socket, whose key lies in a private folder.
 #[derive(Debug)]
