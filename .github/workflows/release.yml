@@ -27,8 +27,6 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      # The crates embed files through symbolic links.
-      - run: git config --global core.symlinks true && git config --global core.autocrlf false
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
