@@ -34,7 +34,8 @@ fn the_three_recipes_have_the_same_steps() {
 fn the_workflows_pass_actionlint() {
     if has_tool("actionlint") {
         let workflows =
-            ["examples/ci/github-actions.yml", ".github/workflows/release.yml"].map(in_repository);
+            ["examples/ci/github-actions.yml", ".github/workflows/release.yml", ".github/workflows/test.yml"]
+                .map(in_repository);
         Outcome::of(std::process::Command::new("actionlint").args(workflows)).exits(0);
     }
 }
