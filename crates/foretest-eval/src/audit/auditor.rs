@@ -166,7 +166,7 @@ impl Baseline {
         let timeout = options.timeout.unwrap_or(timeout.max(SHORTEST_TIMEOUT));
         let seconds: f64 = tests.iter().filter(|test| !is_slow(test)).map(|test| test.seconds).sum();
         let mut baseline = Self {
-            slow: tests.iter().filter(is_slow).map(|test| test.key.clone()).collect(),
+            slow: tests.iter().chain(&red).filter(is_slow).map(|test| test.key.clone()).collect(),
             already_failing: red.into_iter().map(|test| test.key).collect(),
             timeout,
             most_seconds: seconds * MOST_SLOWDOWN + timeout.as_secs_f64() * MOST_HANGS as f64,
@@ -179,7 +179,7 @@ impl Baseline {
         })?;
         baseline.already_failing.extend(failing);
         baseline.tests.retain(|test| !baseline.already_failing.contains(&test.key));
-        if baseline.tests.len() == baseline.slow.len() {
+        if baseline.tests.iter().all(|test| baseline.slow.contains(&test.key)) {
             let message = "no test is left to audit: each one fails or is too slow";
             let hint = "see `foretest run`, raise --skip-slower-than, \
                         or name the ignored files that tests need under `copy` in [hook]";
