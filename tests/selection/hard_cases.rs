@@ -150,7 +150,20 @@ fn what_hibernate_archunit_lombok_and_mockito_look_at_is_tracked_narrowly() {
         return;
     }
     let project = Project::fixture("reflective-libraries");
+    let with_mocked_statement = |class: &str, sql: &str| {
+        let source = format!(
+            "package com.acme;\nclass {class} {{ @org.junit.jupiter.api.Test void unrelated() throws Exception {{\n\
+             org.mockito.Mockito.mock(java.sql.Statement.class).executeUpdate(\"{sql}\"); }} }}\n"
+        );
+        project.write(&format!("src/test/java/com/acme/{class}.java"), source);
+    };
+    with_mocked_statement("SqlOneTest", "drop table a");
+    with_mocked_statement("SqlTwoTest", "drop table b");
     let all = project.run().exits(0).ran();
+    // A mock is no database, so the later test does not read what the earlier one did.
+    with_mocked_statement("SqlOneTest", "drop table c");
+    assert_eq!(project.run().exits(0).ran(), ["SqlOneTest#unrelated"]);
+
     for (file, old, new) in [
         ("Entities", "\"heading\"", "\"title\""),
         ("domain/Order", "\"plain\"", "new com.acme.web.Page()"),

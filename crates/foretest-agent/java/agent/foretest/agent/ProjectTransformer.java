@@ -18,6 +18,7 @@ import java.util.WeakHashMap;
 final class ProjectTransformer implements ClassFileTransformer {
   private static final int JAVA_0 = 44;
   private static final int JDBC = Names.packageOf("java/sql/Statement");
+  private static final String MOCK = "org/mockito/internal/creation/bytebuddy/MockAccess";
 
   private final Rewriter rewriter;
   private final Map<ClassLoader, Boolean> seesAgent =
@@ -110,6 +111,8 @@ final class ProjectTransformer implements ClassFileTransformer {
       runsSql |=
           other == JDBC && (pool.hasText("executeQuery") || pool.hasText("prepareStatement"));
     }
+    // A mock holds no data. One that passes a call on reaches a class that has the hooks.
+    runsSql = runsSql && !pool.hasText(MOCK);
     if (!hasState && !runsSql || !seesAgent(loader) || isTooNew(rewriter, name, bytes)) {
       return null;
     }
