@@ -17,6 +17,7 @@ const SOURCES: JavaPart<'static> = JavaPart {
             "foretest/agent/Agent.java",
             "foretest/agent/Arguments.java",
             "foretest/agent/Author.java",
+            "foretest/agent/BuildStamps.java",
             "foretest/agent/CallPairs.java",
             "foretest/agent/Callers.java",
             "foretest/agent/ClassLookups.java",
@@ -25,6 +26,7 @@ const SOURCES: JavaPart<'static> = JavaPart {
             "foretest/agent/Contents.java",
             "foretest/agent/ContentsUse.java",
             "foretest/agent/Context.java",
+            "foretest/agent/ContextStart.java",
             "foretest/agent/Databases.java",
             "foretest/agent/Digests.java",
             "foretest/agent/EarlyReaders.java",
@@ -45,8 +47,10 @@ const SOURCES: JavaPart<'static> = JavaPart {
             "foretest/agent/KeyProbes.java",
             "foretest/agent/Layout.java",
             "foretest/agent/Libraries.java",
+            "foretest/agent/LibraryFields.java",
             "foretest/agent/LibraryStatics.java",
             "foretest/agent/LongMap.java",
+            "foretest/agent/MemberLookups.java",
             "foretest/agent/Memory.java",
             "foretest/agent/Names.java",
             "foretest/agent/ObjectHeaders.java",
@@ -58,6 +62,8 @@ const SOURCES: JavaPart<'static> = JavaPart {
             "foretest/agent/ProjectTransformer.java",
             "foretest/agent/Reads.java",
             "foretest/agent/Recorder.java",
+            "foretest/agent/Scans.java",
+            "foretest/agent/Services.java",
             "foretest/agent/SharedField.java",
             "foretest/agent/SharedObject.java",
             "foretest/agent/SharedObjects.java",
@@ -103,7 +109,7 @@ impl Agent {
     ];
 
     /// Grows whenever records made by an earlier agent should no longer be trusted.
-    pub const VERSION: u32 = 7;
+    pub const VERSION: u32 = 8;
 
     /// Compiles the agent, unless that was done before. `asm` holds the files of [`Self::JARS`].
     pub fn prepare(jdk: &Jdk, asm: &[PathBuf]) -> Result<Self> {

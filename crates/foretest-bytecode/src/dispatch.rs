@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use foretest_core::{Fingerprint, Fingerprinter};
 
-use crate::ClassSummary;
 use crate::summary::{Field, INITIALISER, Method, Role, flags};
+use crate::{ClassIndex, ClassSummary, LibraryClass};
 
 const LINKING_FLAGS: u16 =
     flags::PUBLIC | flags::PROTECTED | flags::PRIVATE | flags::STATIC | flags::ABSTRACT;
@@ -30,7 +30,7 @@ const ALWAYS_LOOKED_UP: &[&str] = &[
     "serialVersionUID",
 ];
 
-/// What else a subtype can override, for the library types whose members are known.
+/// What else a subtype can override, for the commonest library types, which this spares a look-up.
 fn overridable_in(library_type: &str) -> Option<&'static [&'static str]> {
     Some(match library_type {
         "java/lang/Object"
@@ -51,7 +51,7 @@ fn overridable_in(library_type: &str) -> Option<&'static [&'static str]> {
 
 /// `lineage` is the class followed by all its project supertypes. They are taken together, because a
 /// superclass's method can override the default method of an interface that only the subclass has.
-pub(crate) fn fingerprint(lineage: &[Arc<ClassSummary>]) -> Fingerprint {
+pub(crate) fn fingerprint(lineage: &[Arc<ClassSummary>], index: &ClassIndex) -> Fingerprint {
     let mut hash = Fingerprinter::default();
     let mut library = Library::default();
     let mut declarations: BTreeMap<&str, Vec<Declaration>> = BTreeMap::new();
@@ -64,7 +64,7 @@ pub(crate) fn fingerprint(lineage: &[Arc<ClassSummary>]) -> Fingerprint {
         }
         for supertype in &class.supertypes {
             if lineage.iter().all(|known| known.name != *supertype) {
-                library.add(supertype);
+                library.add(supertype, index);
             }
         }
         let fields = class.fields.iter().map(|field| Declaration::of_field(class, field));
@@ -90,7 +90,7 @@ struct Declaration<'a> {
     class: &'a str,
     key: &'a str,
     flags: u16,
-    /// Whether it could take the place of a member of a library type that we cannot see.
+    /// Whether it could take the place of a member of a library type.
     could_replace: bool,
     serial_version: Fingerprint,
 }
@@ -126,19 +126,29 @@ impl<'a> Declaration<'a> {
 #[derive(Default)]
 struct Library {
     known: Vec<&'static str>,
+    found: BTreeMap<String, Arc<LibraryClass>>,
     has_unknown: bool,
 }
 
 impl Library {
-    fn add(&mut self, library_type: &str) {
-        match overridable_in(library_type) {
-            Some(members) => self.known.extend(members),
-            None => self.has_unknown = true,
+    fn add(&mut self, library_type: &str, index: &ClassIndex) {
+        if let Some(members) = overridable_in(library_type) {
+            self.known.extend(members);
+        } else if !self.found.contains_key(library_type) {
+            let Some(class) = index.library_class(library_type) else {
+                self.has_unknown = true;
+                return;
+            };
+            self.found.insert(library_type.to_owned(), Arc::clone(&class));
+            class.supertypes.iter().for_each(|supertype| self.add(supertype, index));
         }
     }
 
     fn may_declare(&self, declaration: &Declaration) -> bool {
-        (self.has_unknown && declaration.could_replace)
+        let declares = |class: &Arc<LibraryClass>| {
+            class.members.binary_search_by(|key| key.as_str().cmp(declaration.key)).is_ok()
+        };
+        (declaration.could_replace && (self.has_unknown || self.found.values().any(declares)))
             || ALWAYS_LOOKED_UP.contains(&declaration.key)
             || self.known.contains(&declaration.key)
     }

@@ -4,17 +4,23 @@ use std::borrow::Borrow;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use foretest_core::{Fingerprint, Fingerprinter, Input};
+use foretest_core::{Fingerprint, Fingerprinter, Input, Narrowed};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::folding::{Fold, Identity, Part};
 use crate::summary::{Role, flags};
-use crate::{ClassSummary, dispatch};
+use crate::{ClassSummary, LibraryClass, dispatch};
 
 /// Finds the project's own classes. Those of libraries and the JDK are not found.
 pub trait ClassSource: Send + Sync {
     /// The class with this internal name.
     fn class(&self, name: &str) -> Option<Arc<ClassSummary>>;
+
+    /// A class of the JDK or of a jar. One that is not found may declare anything.
+    #[doc(hidden)]
+    fn library_class(&self, _name: &str) -> Option<Arc<LibraryClass>> {
+        None
+    }
 }
 
 impl FromIterator<ClassSummary> for ClassIndex {
@@ -111,6 +117,10 @@ impl ClassIndex {
         Some(fold.parts().iter().filter_map(Part::method).map(|method| method.instructions).sum())
     }
 
+    pub(crate) fn library_class(&self, name: &str) -> Option<Arc<LibraryClass>> {
+        self.source.library_class(name)
+    }
+
     pub(crate) fn fold(&self, method: &Input) -> Option<Fold<'_>> {
         let Input::Method { class, method } = method else { return None };
         Some(Fold::of(self, Part::named(self.summary(class)?, method)?))
@@ -129,7 +139,11 @@ impl ClassIndex {
     }
 
     /// The project classes that `next` leads to from `start`, nearest first, `start` among them.
-    fn closure(&self, start: &str, next: impl Fn(&ClassSummary) -> Vec<&str>) -> Vec<Arc<ClassSummary>> {
+    pub(crate) fn closure(
+        &self,
+        start: &str,
+        next: impl Fn(&ClassSummary) -> Vec<&str>,
+    ) -> Vec<Arc<ClassSummary>> {
         let mut found: Vec<_> = self.summary(start).into_iter().collect();
         let mut seen = FxHashSet::from_iter([start.to_owned()]);
         let mut done = 0;
@@ -175,8 +189,12 @@ impl ClassIndex {
         let class = self.summary(input.class()?)?;
         match input {
             Input::Method { .. } => Some(self.fold(input)?.fingerprint()),
-            Input::Field { field, .. } => field_fingerprint(&class, field),
-            Input::Class(name) => Some(dispatch::fingerprint(&self.lineage(name))),
+            Input::Field { field, .. } => match Narrowed::of(input) {
+                Some(Narrowed::Annotated(name)) => Some(self.annotated_fingerprint(name)),
+                Some(_) => Some(self.members_fingerprint(&class.name)),
+                None => field_fingerprint(&class, field),
+            },
+            Input::Class(name) => Some(dispatch::fingerprint(&self.lineage(name), self)),
             Input::Members(name) => Some(self.members_fingerprint(name)),
             Input::WholeClass(_) => Some(self.whole_fingerprint(class)),
             _ => None,
@@ -184,13 +202,16 @@ impl ClassIndex {
     }
 
     /// Reflection also shows inherited members, and the defaults and annotations of annotations.
-    fn members_fingerprint(&self, class: &str) -> Fingerprint {
-        let seen_through = self.closure(class, |class| {
+    pub(crate) fn seen_by_reflection(&self, class: &str) -> Vec<Arc<ClassSummary>> {
+        self.closure(class, |class| {
             let annotations = class.annotation_types.iter().map(|&name| class.text(name));
             class.supertypes.iter().map(String::as_str).chain(annotations).collect()
-        });
+        })
+    }
+
+    fn members_fingerprint(&self, class: &str) -> Fingerprint {
         let mut hash = Fingerprinter::default();
-        for class in seen_through {
+        for class in self.seen_by_reflection(class) {
             hash.add_number(class.members.fingerprint.0);
         }
         hash.finish()

@@ -8,14 +8,18 @@
 mod dispatch;
 mod folding;
 mod index;
+mod library;
 mod mutable_statics;
 mod names;
 mod parse;
 mod reachable;
+mod scanning;
 mod summary;
 mod uses;
 
 pub use index::{ClassIndex, ClassSource};
+#[doc(hidden)]
+pub use library::LibraryClass;
 pub use parse::summarise;
 pub use summary::{ClassSummary, SUMMARY_VERSION};
 pub use uses::{FieldUse, Uses};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::names;
 
 /// Changes whenever [`ClassSummary`] or a fingerprint's recipe does. Part of any cache key.
-pub const SUMMARY_VERSION: u32 = 1;
+pub const SUMMARY_VERSION: u32 = 2;
 
 /// Access flags, from chapter 4 of the JVM specification.
 pub(crate) mod flags {
@@ -15,9 +15,11 @@ pub(crate) mod flags {
     pub(crate) const PROTECTED: u16 = 0x0004;
     pub(crate) const STATIC: u16 = 0x0008;
     pub(crate) const FINAL: u16 = 0x0010;
+    pub(crate) const BRIDGE: u16 = 0x0040;
     pub(crate) const INTERFACE: u16 = 0x0200;
     pub(crate) const ABSTRACT: u16 = 0x0400;
     pub(crate) const SYNTHETIC: u16 = 0x1000;
+    pub(crate) const ANNOTATION: u16 = 0x2000;
     pub(crate) const ENUM: u16 = 0x4000;
     pub(crate) const MODULE: u16 = 0x8000;
 }
@@ -40,7 +42,12 @@ pub struct ClassSummary {
     pub(crate) outer: Option<String>,
     /// The numbered classes that may have been written in this one.
     pub(crate) numbered_classes: Vec<String>,
+    /// Those of the class and of its members.
     pub(crate) annotation_types: Vec<Text>,
+    /// Those of the class alone.
+    pub(crate) class_annotations: Vec<Text>,
+    /// Which annotations occur on its methods, however often.
+    pub(crate) method_annotations: Fingerprint,
     pub(crate) referenced: Vec<Text>,
     pub(crate) fields: Vec<Field>,
     /// Sorted by key.
@@ -48,6 +55,8 @@ pub struct ClassSummary {
     pub(crate) switch_slots: Vec<SwitchSlot>,
     /// What reflection sees of this class, without what it inherits.
     pub(crate) members: Normalised,
+    /// The part of that which a framework sees if it goes by annotations.
+    pub(crate) annotated: Fingerprint,
     /// What only a reader of the class file sees: member order, debug names, invisible annotations.
     pub(crate) file_only: Fingerprint,
     pub(crate) api: Fingerprint,

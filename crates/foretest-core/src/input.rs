@@ -104,6 +104,9 @@ impl Input {
 
 impl fmt::Display for Input {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(part) = crate::Narrowed::of(self) {
+            return part.fmt(out);
+        }
         match self {
             Self::Method { class, method } => write_method(out, simple_name(class), method),
             Self::Field { class, field } => write!(out, "{}.{field}", simple_name(class)),
@@ -136,7 +139,7 @@ impl fmt::Display for Input {
     }
 }
 
-fn simple_name(class: &str) -> &str {
+pub(crate) fn simple_name(class: &str) -> &str {
     class.rsplit('/').next().unwrap_or(class)
 }
 

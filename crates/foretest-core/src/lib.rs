@@ -7,6 +7,8 @@ mod error;
 pub mod event;
 mod fingerprint;
 mod input;
+mod narrowed;
+mod remark;
 mod test_key;
 mod trace;
 
@@ -15,5 +17,9 @@ pub use error::{Error, ErrorKind, Result, exit_code};
 pub use event::Event;
 pub use fingerprint::{Fingerprint, Fingerprinter};
 pub use input::Input;
+#[doc(hidden)]
+pub use narrowed::{Narrowed, ScanFilter};
+#[doc(hidden)]
+pub use remark::{ContextStart, Remark};
 pub use test_key::{SuiteKey, TestKey};
 pub use trace::Trace;

@@ -9,10 +9,13 @@ use foretest_core::{Cancel, Result, Trace};
 use crate::attempts::Attempts;
 use crate::frames::own_frames;
 use crate::protocol::{Command, DISCOVERY, ROOT};
-use crate::session::{End, RequestState, Step};
+use crate::session::{End, RequestState, Session, Step};
 use crate::tree::{Case, Ending, Tree};
 use crate::{Batch, Progress, SuiteRunner, TestOutcome};
 use foretest_java::Launch;
+
+/// A test that took any time at all keeps this much, since none means that it did not run.
+const SHORTEST_SECONDS: f64 = 0.001;
 
 pub(crate) struct BatchRun<'a> {
     batch: &'a Batch,
@@ -104,7 +107,7 @@ impl<'a> BatchRun<'a> {
         match end {
             End::Stopped => {}
             End::Done => {
-                self.conclude(&ids, &request, |id| session.trace_of(&request, id));
+                self.conclude(&ids, &request, &mut session);
                 if request.needs_new_jvm {
                     runner.quit(session);
                 } else {
@@ -119,12 +122,7 @@ impl<'a> BatchRun<'a> {
         Ok(())
     }
 
-    fn conclude(
-        &mut self,
-        ids: &[String],
-        request: &RequestState,
-        mut trace_of: impl FnMut(&str) -> Option<Trace>,
-    ) {
+    fn conclude(&mut self, ids: &[String], request: &RequestState, session: &mut Session) {
         let tree = &request.tree;
         let set_up = tree.set_up_seconds();
         let found: HashSet<&str> =
@@ -147,7 +145,12 @@ impl<'a> BatchRun<'a> {
                 again.push(id.clone());
             } else {
                 let set_up = tree.tests[id].first().map_or(0.0, |&node| set_up[node]);
-                self.reporter.finish(id, (tree.seconds_of(id), set_up), trace_of(id));
+                // A context serves many classes, so its start is no part of the one that happened to be first.
+                let [in_test, in_set_up] = session.context_seconds(request, id);
+                let seconds = tree.seconds_of(id);
+                let seconds =
+                    ((seconds - in_test).max(seconds.min(SHORTEST_SECONDS)), (set_up - in_set_up).max(0.0));
+                self.reporter.finish(id, seconds, session.trace_of(request, id));
             }
         }
         self.queue.push_front(again);

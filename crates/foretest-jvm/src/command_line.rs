@@ -24,10 +24,13 @@ const COMMON: Files = java_files!(
         "foretest/runner/Events.java",
         "foretest/runner/Main.java",
         "foretest/runner/Message.java",
+        "foretest/runner/ProjectLoader.java",
+        "foretest/runner/Redefinition.java",
         "foretest/runner/Reflection.java",
         "foretest/runner/Request.java",
         "foretest/runner/Settings.java",
         "foretest/runner/Shutdown.java",
+        "foretest/runner/SpringTests.java",
         "foretest/runner/Stacks.java",
         "foretest/runner/TestName.java",
     ]
@@ -164,7 +167,7 @@ fn runner_jar(launch: &Launch) -> Result<PathBuf> {
     })
 }
 
-fn joined(class_path: &[PathBuf]) -> Result<OsString> {
+pub(crate) fn joined(class_path: &[PathBuf]) -> Result<OsString> {
     std::env::join_paths(class_path).map_err(|_| {
         Error::usage("a path on the class path holds the character that separates its entries")
             .with_hint("move the project to a folder without `:` or `;` in its path")

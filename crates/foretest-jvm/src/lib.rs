@@ -4,6 +4,7 @@
 
 mod attempts;
 mod batch;
+mod busy;
 mod clock;
 mod command_line;
 mod compatibility;
@@ -17,6 +18,7 @@ mod root_store;
 mod runner;
 mod session;
 mod tree;
+mod waiting;
 
 pub use compatibility::*;
 pub use runner::{
@@ -25,3 +27,5 @@ pub use runner::{
 };
 #[doc(hidden)]
 pub use runner::{CloseFailure, NEEDS_BUILD_TOOL};
+#[doc(hidden)]
+pub use waiting::{can_be_warmed, redefinition_argument};

@@ -62,6 +62,8 @@ pub(crate) enum Message {
     /// Why the JVM is about to end.
     Dying(Box<Failure>),
     Threads(Box<Failure>),
+    /// What a command to a waiting JVM came to.
+    Answer(u32),
     /// An entry of Jupiter's root store was written, or one that an earlier request left was read.
     UsedStore {
         entry: usize,
@@ -127,6 +129,7 @@ impl<'a> Fields<'a> {
             13 => Message::UsedStore { entry: self.index()?, is_write: self.flag()? },
             14 => Message::StoredResource { entry: self.index()?, class: self.text()? },
             15 => Message::UsedKey { name: self.text()?, is_write: self.flag()? },
+            16 => Message::Answer(self.number()?),
             _ => return None,
         })
     }
@@ -211,13 +214,34 @@ impl Command {
         Self(vec![3]).text(&stuck_node.to_string())
     }
 
+    pub(crate) fn preload(test_class: &str) -> Self {
+        Self(vec![6]).text(test_class)
+    }
+
+    pub(crate) fn redefine(classes: &[(String, Vec<u8>)]) -> Self {
+        let names: Vec<String> = classes.iter().map(|(name, _)| name.clone()).collect();
+        classes.iter().fold(Self(vec![7]).list(&names), |command, (_, bytes)| command.bytes(bytes))
+    }
+
+    pub(crate) fn reload(folders: &[String]) -> Self {
+        Self(vec![8]).list(folders)
+    }
+
+    pub(crate) fn measure() -> Self {
+        Self(vec![9])
+    }
+
     pub(crate) fn quit() -> Self {
         Self(vec![4])
     }
 
     pub(crate) fn text(self, text: &str) -> Self {
-        let mut command = self.count(text.len());
-        command.0.extend(text.as_bytes());
+        self.bytes(text.as_bytes())
+    }
+
+    fn bytes(self, bytes: &[u8]) -> Self {
+        let mut command = self.count(bytes.len());
+        command.0.extend(bytes);
         command
     }
 

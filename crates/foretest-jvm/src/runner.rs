@@ -11,6 +11,7 @@ use foretest_core::event::{Failure, Status, TestResult};
 use foretest_core::{Cancel, Result, Trace};
 
 use crate::batch::BatchRun;
+use crate::busy::BusyCheck;
 use crate::command_line;
 use crate::filters::Filters;
 use crate::frames::own_frames;
@@ -141,6 +142,7 @@ pub struct SuiteRunner {
     /// Why a root's discovery failed, so that a hang is not sat through twice.
     pub(crate) broken_roots: HashMap<String, Failure>,
     other_classes: Option<OtherClasses>,
+    busy_limits: Arc<HashMap<String, Duration>>,
     close_failures: Vec<CloseFailure>,
     /// That of the last request, which also cuts the wait for shutdown hooks short.
     cancel: Cancel,
@@ -160,6 +162,7 @@ impl SuiteRunner {
             classes: None,
             broken_roots: HashMap::new(),
             other_classes: None,
+            busy_limits: Arc::default(),
             close_failures: Vec::new(),
             cancel: Cancel::default(),
         })
@@ -298,14 +301,9 @@ impl SuiteRunner {
         self.retire_if_full(root);
         loop {
             let was_waiting = self.session.is_some();
-            let mut session = match self.session.take() {
-                Some(session) => session,
-                None => Session::start(&self.launch, &self.options)?,
-            };
-            if let (Some(_), Some(classes)) = (&self.options.agent, &self.classes) {
-                session.record(classes);
-            }
+            let mut session = self.take_session()?;
             let mut request = RequestState::new(tree());
+            request.busy = BusyCheck::new(Arc::clone(&self.busy_limits));
             let end = session.serve(command.clone(), &mut request, timeouts, cancel, on)?;
             // A thread that an earlier test left behind may have ended the JVM, through no fault of this root.
             let died_early = matches!(end, End::Died { timed_out: false, .. }) && request.listing.is_none();
@@ -317,6 +315,24 @@ impl SuiteRunner {
                 self.quit(session);
             }
         }
+    }
+
+    /// The JVM that waits, or else a new one, with its recording begun.
+    pub(crate) fn take_session(&mut self) -> Result<Session> {
+        let mut session = match self.session.take() {
+            Some(session) => session,
+            None => Session::start(&self.launch, &self.options)?,
+        };
+        if let (Some(_), Some(classes)) = (&self.options.agent, &self.classes) {
+            session.record(classes);
+        }
+        Ok(session)
+    }
+
+    /// Has each of these tests, by id, count as hung once it is past its limit and still computing.
+    #[doc(hidden)]
+    pub fn limit_busy_tests(&mut self, limits: HashMap<String, Duration>) {
+        self.busy_limits = Arc::new(limits);
     }
 
     fn retire_if_full(&mut self, root: &str) {

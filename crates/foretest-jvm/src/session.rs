@@ -11,6 +11,7 @@ use foretest_bytecode::ClassIndex;
 use foretest_core::event::Failure;
 use foretest_core::{Cancel, Error, Result, Trace};
 
+use crate::busy::BusyCheck;
 use crate::clock::Clock;
 use crate::jvm::{Jvm, JvmEvent};
 use crate::protocol::{Command, DISCOVERY, Message, ROOT};
@@ -24,6 +25,7 @@ use foretest_trace::{Recording, ScopeId, ScopeKind};
 const TIME_TO_START: Duration = Duration::from_secs(300);
 /// Set-up includes loading the framework, so a short limit meant for tests must not end it.
 const LEAST_TIME_TO_SET_UP: Duration = Duration::from_secs(10);
+const TIME_TO_ANSWER: Duration = Duration::from_secs(60);
 const TIME_TO_EXIT: Duration = Duration::from_secs(5);
 const TIME_TO_DUMP_THREADS: Duration = Duration::from_secs(3);
 
@@ -58,6 +60,7 @@ pub(crate) struct RequestState {
     pub(crate) clock: Clock,
     /// Whether the JVM is unfit for more, as after a test has run out of memory.
     pub(crate) needs_new_jvm: bool,
+    pub(crate) busy: BusyCheck,
     numbering: Numbering,
     scopes: HashMap<usize, ScopeId>,
     store_use: StoreUse,
@@ -72,11 +75,19 @@ impl RequestState {
             listing: None,
             clock: Clock::start(),
             needs_new_jvm: false,
+            busy: BusyCheck::default(),
             numbering: Numbering::default(),
             scopes: HashMap::new(),
             store_use: StoreUse::default(),
             exit_cause: None,
         }
+    }
+
+    fn scopes_of(&self, id: &str) -> Vec<ScopeId> {
+        let mut scopes: Vec<ScopeId> =
+            self.tree.tests[id].iter().filter_map(|&node| self.scope_at(node)).collect();
+        scopes.dedup();
+        scopes
     }
 
     /// The scope of the node, or of the nearest one around it that has started.
@@ -122,10 +133,33 @@ impl Session {
 
     /// Begins to record, unless it has already.
     pub(crate) fn record(&mut self, classes: &Arc<ClassIndex>) {
-        if self.recording.is_none() {
-            self.recording = Some(foretest_agent::start_recording(Arc::clone(classes)));
-            self.classes = Some(Arc::clone(classes));
+        match &mut self.recording {
+            Some(recording) => recording.use_classes(Arc::clone(classes)),
+            None => self.recording = Some(foretest_agent::start_recording(Arc::clone(classes))),
         }
+        self.classes = Some(Arc::clone(classes));
+    }
+
+    /// Sends a command to a JVM that serves no request. There is no answer if the JVM has ended.
+    pub(crate) fn ask(&mut self, command: Command, cancel: &Cancel) -> Option<u32> {
+        self.jvm.send(command);
+        let asked = Instant::now();
+        while !cancel.is_requested() && asked.elapsed() < TIME_TO_ANSWER {
+            match self.jvm.poll() {
+                Some(JvmEvent::Message(Message::Answer(number))) => return Some(number),
+                Some(JvmEvent::Message(Message::Ready)) => self.is_ready = true,
+                Some(JvmEvent::Exited(_) | JvmEvent::Broken(_)) => break,
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// What loading a class's context depended on. That is no part of discovering the class.
+    pub(crate) fn end_preload(&mut self, test_class: &str) -> Option<Trace> {
+        let (scopes, recording) = (std::mem::take(self.roots.get_mut(test_class)?), self.recording.as_mut()?);
+        scopes.iter().for_each(|&scope| recording.note_preload(scope));
+        recording.trace(&scopes)
     }
 
     /// Sends a request and follows it. Unless it ends in [`End::Done`], the session is over.
@@ -146,6 +180,13 @@ impl Session {
             let now = request.clock.tick();
             let is_done = matches!(event, Some(JvmEvent::Message(Message::Done { .. })));
             match event {
+                Some(JvmEvent::Message(Message::Threads(threads))) => {
+                    if let Some((node, failure)) =
+                        request.busy.judge(threads).filter(|(node, _)| request.tree.open.contains(node))
+                    {
+                        return Ok(End::Died { suspects: vec![node], failure, timed_out: true });
+                    }
+                }
                 Some(JvmEvent::Message(message)) => self.handle(message, request, &mut steps)?,
                 Some(JvmEvent::Broken(error)) => return Err(error),
                 Some(JvmEvent::Exited(status)) => return self.died(&status.to_string(), request),
@@ -174,14 +215,17 @@ impl Session {
             {
                 return self.time_out(node, limit, request, cancel);
             }
+            if !self.is_debugged
+                && let Some(node) = request.busy.due(&request.tree, now)
+            {
+                self.jvm.send(Command::dump_threads(request.numbering.theirs(node)));
+            }
         }
     }
 
     /// All that a test of a finished request depended on.
     pub(crate) fn trace_of(&mut self, request: &RequestState, id: &str) -> Option<Trace> {
-        let nodes = &request.tree.tests[id];
-        let mut scopes: Vec<ScopeId> = nodes.iter().filter_map(|&node| request.scope_at(node)).collect();
-        scopes.dedup();
+        let (nodes, scopes) = (&request.tree.tests[id], request.scopes_of(id));
         let recording = self.recording.as_mut()?;
         let own = recording.trace(&scopes)?;
         if request.store_use.is_empty() {
@@ -190,6 +234,13 @@ impl Session {
         let around = nodes.iter().flat_map(|&node| request.tree.ancestors(node));
         let keys = request.store_use.keys_used_in(nodes.iter().copied().chain(around));
         Some(own.join(self.root_store.inherited(&request.store_use, recording)?).join(keys))
+    }
+
+    /// How much of a test's own time, and of its set-up's, went into starting Spring contexts.
+    pub(crate) fn context_seconds(&self, request: &RequestState, id: &str) -> [f64; 2] {
+        self.recording
+            .as_ref()
+            .map_or([0.0; 2], |recording| recording.context_seconds(&request.scopes_of(id)))
     }
 
     pub(crate) fn trace_of_discovery(&mut self, root: &str) -> Option<Trace> {
@@ -282,7 +333,7 @@ impl Session {
                     self.root_store.note_resource(entry, &class, classes);
                 }
             }
-            Message::Threads(_) => {}
+            Message::Threads(_) | Message::Answer(_) => {}
             Message::Dying(cause) => request.exit_cause = Some((cause, now)),
         }
         Ok(())

@@ -39,7 +39,7 @@ impl Server {
                     self.warn_once(in_words(&error));
                 }
             }
-            Notification::Printed(_) | Notification::Modes(_) => {}
+            Notification::Early(_) | Notification::Printed(_) | Notification::Modes(_) => {}
         }
     }
 

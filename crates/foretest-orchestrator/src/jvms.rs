@@ -6,11 +6,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use foretest_agent::Agent;
 use foretest_core::Result;
 use foretest_java::{Jdk, Launch, would_lock_built_jars};
-use foretest_jvm::{CloseFailure, RunnerOptions, SuiteRunner};
+use foretest_jvm::{CloseFailure, RunnerOptions, SuiteRunner, redefinition_argument};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Workspace;
 use crate::diff::CurrentFingerprints;
+use crate::warm::WarmJvms;
 
 /// JVMs that wait for more work in this run. Each holds a few hundred megabytes.
 const MOST_IDLE: usize = 2;
@@ -39,6 +40,15 @@ pub(crate) struct Jvm {
     purpose: Purpose,
     /// A JVM that was given classes is tied to that run.
     has_classes: bool,
+    /// Whether it has loaded Spring contexts ahead of need.
+    is_preloaded: bool,
+}
+
+impl Jvm {
+    /// Whether none of the project's code has run in it, apart from finding tests.
+    pub(crate) fn is_untouched(&self) -> bool {
+        !self.is_used && !self.is_preloaded
+    }
 }
 
 impl Drop for Jvm {
@@ -55,6 +65,7 @@ pub(crate) struct Jvms {
     agents: Mutex<FxHashMap<PathBuf, Agent>>,
     idle: Mutex<Vec<Jvm>>,
     close_failures: Arc<Mutex<Vec<CloseFailure>>>,
+    pub(crate) warm: WarmJvms,
     pub(crate) on_write: Option<Box<dyn Fn(PathBuf) + Send + Sync>>,
 }
 
@@ -67,6 +78,7 @@ impl Jvms {
             agents: Mutex::default(),
             idle: Mutex::default(),
             close_failures: Arc::default(),
+            warm: WarmJvms::new(workspace),
             on_write: None,
         }
     }
@@ -152,7 +164,9 @@ impl Jvms {
         fits: impl Fn(&Jvm) -> bool,
     ) -> Result<Jvm> {
         let serves = |jvm: &Jvm| {
-            jvm.purpose == purpose || (jvm.purpose, purpose) == (Purpose::LongRun, Purpose::ShortRun)
+            jvm.purpose == purpose
+                || (jvm.purpose, purpose) == (Purpose::LongRun, Purpose::ShortRun)
+                || (jvm.is_preloaded && purpose == Purpose::LongRun)
         };
         let suits = |jvm: &Jvm| fits(jvm) && serves(jvm) && is_same(&jvm.launch, launch);
         let mut idle = locked(&self.idle);
@@ -171,13 +185,25 @@ impl Jvms {
         Ok(jvm)
     }
 
+    pub(crate) fn start_for_preloading(&self, launch: &Launch, current: &CurrentFingerprints) -> Result<Jvm> {
+        let mut jvm = self.start_with(launch, Purpose::ShortRun, vec![redefinition_argument(launch)?])?;
+        (jvm.has_classes, jvm.is_preloaded) = (true, true);
+        jvm.runner.use_classes(Arc::clone(&current.classes));
+        jvm.runner.warm_up();
+        Ok(jvm)
+    }
+
     fn start(&self, launch: &Launch, purpose: Purpose) -> Result<Jvm> {
+        self.start_with(launch, purpose, Vec::new())
+    }
+
+    fn start_with(&self, launch: &Launch, purpose: Purpose, extra_jvm_args: Vec<String>) -> Result<Jvm> {
         tracing::debug!(module = launch.suite.module, ?purpose, "starting a test JVM");
         let options = RunnerOptions {
             project_root: self.root.clone(),
             agent: (purpose != Purpose::Confirmation).then(|| self.agent(launch)).transpose()?,
             short_lived: purpose == Purpose::ShortRun,
-            ..RunnerOptions::default()
+            extra_jvm_args,
         };
         let runner = SuiteRunner::start(launch, options)?;
         Ok(Jvm {
@@ -188,6 +214,7 @@ impl Jvms {
             launch: launch.clone(),
             purpose,
             has_classes: false,
+            is_preloaded: false,
         })
     }
 
@@ -204,7 +231,7 @@ impl Jvms {
 }
 
 /// The list of test classes is no part of how a JVM is started.
-fn is_same(a: &Launch, b: &Launch) -> bool {
+pub(crate) fn is_same(a: &Launch, b: &Launch) -> bool {
     let without_classes = |launch: &Launch| Launch { test_classes: Vec::new(), ..launch.clone() };
     a.suite == b.suite && without_classes(a) == without_classes(b)
 }

@@ -27,6 +27,7 @@ mod state_facts;
 mod targets;
 mod test_output;
 mod unreached;
+mod warm;
 mod watched;
 mod workspace;
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use foretest_core::event::Printed;
+use foretest_core::event::{Printed, TestResult};
 use foretest_core::{Event, Input, TestKey};
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +22,8 @@ pub struct RunRequest {
     pub debugger: Option<Debugger>,
     /// Whether an [`Update::Snapshot`] is wanted.
     pub wants_snapshot: bool,
+    /// Whether a save started it. Such a run does not sit through an endless loop.
+    pub follows_a_save: bool,
 }
 
 /// Some tests, as a person or an editor names them.
@@ -44,6 +46,8 @@ pub enum Update {
     Event(Event),
     /// Text from a test.
     Printed(Printed),
+    /// What a test did in a warm JVM. It is no result: that comes later, from a clean one.
+    Early(Box<TestResult>),
     /// A test JVM waits for a debugger.
     DebuggerAwaited {
         /// Where it listens.

@@ -10,7 +10,7 @@ use foretest_select::{BuildOrder, FactSet, Outcome, Record, Stamp, Standing, Sta
 use foretest_store::{Fact, FactId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::inventory::{Suite, Test};
+use crate::inventory::{Inventory, Suite, Test};
 
 const STAMP: &str = "the state that earlier tests left, ";
 const IN_BUILD_TOOL: &str = "running inside the build tool";
@@ -112,12 +112,26 @@ impl StateFacts {
     }
 }
 
-pub(crate) fn name_of(test: &Test) -> u64 {
+/// Every test in the build's order, with the shared state that its records say it uses.
+pub(crate) fn build_order(inventory: &Inventory) -> BuildOrder {
+    let (mut order, mut jvms) = (BuildOrder::default(), FxHashMap::default());
+    for test in &inventory.tests {
+        let next = jvms.len();
+        let jvm = build_jvm(&inventory.suites[test.suite], test);
+        let place = order.push(name_of(test), *jvms.entry((test.suite, jvm)).or_insert(next));
+        if let Some(recorded) = &test.state_use {
+            order.set_uses(place, recorded.uses.clone());
+        }
+    }
+    order
+}
+
+fn name_of(test: &Test) -> u64 {
     Fingerprint::of(&test.id).0
 }
 
 /// The first root of the JVM in which the build runs the test.
-pub(crate) fn build_jvm(suite: &Suite, test: &Test) -> usize {
+fn build_jvm(suite: &Suite, test: &Test) -> usize {
     let Launch { classes_per_jvm, forks, .. } = suite.launch;
     match classes_per_jvm {
         // Several forks may get the classes in any way. All in one shows the most that they can do to each other.

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use foretest_core::event::{Printed, Rank};
+use foretest_core::event::{Printed, Rank, TestResult};
 use foretest_core::{Error, Event, Result, TestKey};
 use serde::Serialize;
 
@@ -42,6 +42,10 @@ impl<W: Write> Reporter for JsonLines<W> {
         self.write(&WithProbability { event: Event::Rank(rank), probability })
     }
 
+    fn early(&mut self, result: &TestResult) -> Result<()> {
+        self.write(&Early { result })
+    }
+
     fn printed(&mut self, printed: &Printed) -> Result<()> {
         if printed.shown.is_empty() {
             return Ok(());
@@ -56,6 +60,13 @@ struct Output<'a> {
     #[serde(flatten)]
     key: &'a TestKey,
     text: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "event", rename = "early")]
+struct Early<'a> {
+    #[serde(flatten)]
+    result: &'a TestResult,
 }
 
 #[derive(Serialize)]

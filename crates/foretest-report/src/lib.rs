@@ -14,7 +14,7 @@ mod table;
 mod terminal;
 mod text;
 
-use foretest_core::event::{Printed, Rank};
+use foretest_core::event::{Printed, Rank, TestResult};
 use foretest_core::{Event, Result};
 
 pub use github::Github;
@@ -37,6 +37,12 @@ pub trait Reporter {
         self.event(&Event::Rank(rank))
     }
 
+    /// Takes what a test did in a warm JVM, which is no result yet.
+    #[doc(hidden)]
+    fn early(&mut self, _result: &TestResult) -> Result<()> {
+        Ok(())
+    }
+
     /// Takes text that a test printed.
     #[doc(hidden)]
     fn printed(&mut self, _printed: &Printed) -> Result<()> {
@@ -48,6 +54,11 @@ pub trait Reporter {
 impl Reporter for Vec<Box<dyn Reporter + '_>> {
     fn event(&mut self, event: &Event) -> Result<()> {
         let outcomes: Vec<_> = self.iter_mut().map(|reporter| reporter.event(event)).collect();
+        outcomes.into_iter().collect()
+    }
+
+    fn early(&mut self, result: &TestResult) -> Result<()> {
+        let outcomes: Vec<_> = self.iter_mut().map(|reporter| reporter.early(result)).collect();
         outcomes.into_iter().collect()
     }
 

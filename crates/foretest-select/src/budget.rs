@@ -2,10 +2,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Cohesion, Slot};
+use crate::shared_starts::Started;
+use crate::{Cohesion, SharedStarts, Slot};
 
 /// Keeps the required tests, and then each test in turn that still fits into `seconds`.
 pub fn within_budget(order: &[Slot], seconds: f64) -> Vec<Slot> {
+    within_budget_with(order, seconds, &SharedStarts::default())
+}
+
+/// [`within_budget`], where the first test to need a start pays for it.
+pub fn within_budget_with(order: &[Slot], seconds: f64, starts: &SharedStarts) -> Vec<Slot> {
+    let mut started = Started::default();
     let mut whole_groups: FxHashMap<usize, f64> = FxHashMap::default();
     for slot in order.iter().filter(|slot| slot.cohesion == Cohesion::Whole) {
         *whole_groups.entry(slot.group).or_default() += slot.seconds;
@@ -22,7 +29,9 @@ pub fn within_budget(order: &[Slot], seconds: f64) -> Vec<Slot> {
             (true, None) => slot.seconds,
             (false, whole) => slot.setup_seconds + whole.unwrap_or(&slot.seconds),
         };
+        let cost = cost + starts.seconds_beyond([slot.test], &started);
         if slot.required || paid_for || cost <= left {
+            starts.start([slot.test], &mut started);
             left -= cost;
             begun_groups.insert(slot.group);
             kept.insert(slot.test);

@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use rustc_hash::FxHashSet;
 
-use crate::{Cohesion, Slot};
+use crate::shared_starts::Started;
+use crate::{Cohesion, SharedStarts, Slot};
 
 const MOST_PARTS: usize = 10_000;
 /// A group is split once it is more than this share of one part.
@@ -25,13 +26,25 @@ impl Shard {
     ///
     /// The split goes by the numbers of tests and groups and by their times, never by the order.
     pub fn part_of(self, order: &[Slot]) -> Vec<Slot> {
+        self.part_with(order, &SharedStarts::default())
+    }
+
+    /// [`Self::part_of`], where each part pays for the starts that its tests need.
+    #[doc(hidden)]
+    pub fn part_with(self, order: &[Slot], starts: &SharedStarts) -> Vec<Slot> {
         let mut units = self.units(order);
         units.sort_by(|a, b| cost(b).total_cmp(&cost(a)));
         let mut loads = vec![0.0_f64; self.parts];
+        let mut started = vec![Started::default(); self.parts];
         let mut ours = FxHashSet::default();
         for unit in units {
-            let lightest = (0..self.parts).min_by(|&a, &b| loads[a].total_cmp(&loads[b])).unwrap_or(0);
-            loads[lightest] += cost(&unit);
+            let tests = || unit.iter().map(|slot| slot.test);
+            let with_starts =
+                |part: usize| (part, loads[part] + starts.seconds_beyond(tests(), &started[part]));
+            let (lightest, load) =
+                (0..self.parts).map(with_starts).min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+            loads[lightest] = load + cost(&unit);
+            starts.start(tests(), &mut started[lightest]);
             if lightest + 1 == self.number {
                 ours.extend(unit.iter().map(|slot| slot.test));
             }

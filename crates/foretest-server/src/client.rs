@@ -45,6 +45,7 @@ pub fn borrow_run(
                 return Some(summary);
             }
             Notification::Event(event) => tell(Update::Event(event)),
+            Notification::Early(result) => tell(Update::Early(result)),
             Notification::Printed(printed) => tell(Update::Printed(printed)),
             _ => {}
         }

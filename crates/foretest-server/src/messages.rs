@@ -60,6 +60,8 @@ pub enum Notification {
     RoundBegan(Cause),
     /// The next event of a run.
     Event(Event),
+    /// What a test did in a warm JVM, ahead of its result.
+    Early(Box<TestResult>),
     /// Text from a test.
     Printed(Printed),
     /// A test JVM waits for a debugger.

@@ -99,6 +99,7 @@ struct RunRequestFields {
     show_output: bool,
     debugger: Option<Debugger>,
     wants_snapshot: bool,
+    follows_a_save: bool,
 }
 
 #[derive(Serialize, Deserialize)]

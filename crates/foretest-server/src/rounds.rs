@@ -259,7 +259,8 @@ impl Rounds {
             (Cause { has_targets: true, ..because(words) }, self.request_for(named))
         } else if let Some(cause) = self.next.take_if(|_| may_start) {
             self.is_asked_for = false;
-            (cause, self.usual_request())
+            let request = RunRequest { follows_a_save: !cause.paths.is_empty(), ..self.usual_request() };
+            (cause, request)
         } else {
             return;
         };

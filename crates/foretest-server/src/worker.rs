@@ -74,6 +74,7 @@ impl Worker {
             }
             Update::Printed(printed) if job.client.is_none() && printed.shown.is_empty() => return,
             Update::Printed(printed) => Notification::Printed(printed),
+            Update::Early(result) => Notification::Early(result),
             Update::DebuggerAwaited { port } => Notification::DebuggerAwaited { port },
         };
         let is_last = matches!(notification, Notification::Event(Event::Summary(_)));

@@ -30,6 +30,8 @@ pub(crate) enum Key {
     /// The class may have had to be initialised.
     Initialised(String),
     Reflected(String),
+    /// Reflection that only saw the part of the class which this `Input` node stands for.
+    PartlyReflected(NodeId),
     /// An object of the class was made.
     Constructed(String),
     /// The name of some shared state: mostly a class, and a field.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foretest_bytecode::ClassIndex;
-use foretest_core::Input;
+use foretest_core::{Input, Narrowed, Remark, ScanFilter};
 
 use crate::READ_BY_THE_JVM;
 use crate::graph::{Graph, Key, NodeId, Role};
@@ -15,7 +15,7 @@ const INITIALISER: &str = "<clinit>()V";
 pub(crate) struct GraphBuilder {
     pub(crate) graph: Graph,
     pub(crate) untracked: Untracked,
-    classes: Arc<ClassIndex>,
+    pub(crate) classes: Arc<ClassIndex>,
     /// The base names of the resource bundles asked for, and the resources and classes seen.
     bundles: Vec<(String, NodeId)>,
     bundle_parts: Vec<(String, NodeId)>,
@@ -46,7 +46,12 @@ impl GraphBuilder {
             Kind::LoadedClass => self.loaded(observation),
             Kind::WantedClass => self.wanted(name),
             Kind::Reflection | Kind::LibraryReflection => {
-                let (reflected, touched) = (self.reflected(&name), self.touched(&name));
+                let reflected = match observation.detail.as_str() {
+                    "annotated" => self.partly_reflected(&name, Narrowed::Annotated(&name)),
+                    "for context" => self.partly_reflected(&name, Narrowed::MembersForContext(&name)),
+                    _ => self.reflected(&name),
+                };
+                let touched = self.touched(&name);
                 if observation.belongs_to_tests() {
                     self.graph[reflected].test_class = Some(touched);
                 }
@@ -55,6 +60,11 @@ impl GraphBuilder {
                     self.graph.link(touched, reflected);
                 }
                 reflected
+            }
+            Kind::ClassMetadata
+                if observation.detail == "annotated" && self.classes.fold_class(&name) == name =>
+            {
+                self.graph.input(Narrowed::Annotated(&name).input())
             }
             Kind::ClassMetadata => self.graph.input(Input::Members(self.classes.fold_class(&name))),
             Kind::ClassFile | Kind::Uninstrumented => self.whole_class(&name, observation.kind),
@@ -84,7 +94,23 @@ impl GraphBuilder {
             Kind::Environment => self.graph.input(Input::Environment(name)),
             Kind::WholeEnvironment => self.graph.input(Input::WholeEnvironment),
             Kind::SpringContext => self.with_region(Key::SpringContext(name)),
-            Kind::Unseen => self.graph.node(Key::Unseen(name)),
+            Kind::Unseen => {
+                let (unseen, effect) =
+                    (self.graph.node(Key::Unseen(name)), self.graph.input(Remark::OutsideEffect.input()));
+                self.graph.link(unseen, effect);
+                unseen
+            }
+            Kind::Scan => self.graph.input(
+                Narrowed::Scan { folder: &name, filter: ScanFilter::parse(&observation.detail) }.input(),
+            ),
+            Kind::Properties if observation.detail.is_empty() => {
+                self.graph.input(Narrowed::PropertyKeys(&name).input())
+            }
+            Kind::Properties => self
+                .graph
+                .input(Narrowed::PropertyValues { resource: &name, key: &observation.detail }.input()),
+            Kind::ContextStart => self.graph.input(Remark::Context(observation.context_start()).input()),
+            Kind::OutsideEffect => self.graph.input(Remark::OutsideEffect.input()),
         }
     }
 
@@ -266,6 +292,19 @@ impl GraphBuilder {
                 if named == class { vec![Input::Members(named)] } else { self.classes.methods(class) };
             let mut implied = vec![self.touched(class), self.initialised(class)];
             implied.extend(inputs.into_iter().map(|input| self.graph.input(input)));
+            self.graph.define(reflected, implied);
+        }
+        reflected
+    }
+
+    fn partly_reflected(&mut self, class: &str, part: Narrowed<'_>) -> NodeId {
+        if self.classes.fold_class(class) != class {
+            return self.reflected(class);
+        }
+        let input = self.graph.input(part.input());
+        let (reflected, is_new) = self.graph.intern(Key::PartlyReflected(input));
+        if is_new {
+            let implied = [self.touched(class), self.initialised(class), input];
             self.graph.define(reflected, implied);
         }
         reflected

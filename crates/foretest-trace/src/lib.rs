@@ -6,6 +6,7 @@
 
 mod graph;
 mod graph_builder;
+mod preload;
 mod recording;
 mod state_use;
 mod untracked;

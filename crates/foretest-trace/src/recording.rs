@@ -9,12 +9,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use foretest_bytecode::ClassIndex;
-use foretest_core::{Input, Result, Trace};
+use foretest_core::{Input, Remark, Result, Trace};
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
 use crate::graph::{Author, Graph, Key, NodeId, Role, Time};
 use crate::graph_builder::GraphBuilder;
+use crate::preload::Preload;
 use crate::state_use::{StateFacts, StateUse, StateUses};
 use crate::untracked::Untracked;
 use crate::walk::Walk;
@@ -57,6 +58,8 @@ pub(crate) struct Scope {
     /// The `suite()` methods among those.
     pub(crate) suites: Vec<NodeId>,
     state_uses: StateUses,
+    /// How long Spring contexts took to start in it.
+    context_millis: u32,
     /// Entries into methods, by `Input` node. Only tests have them.
     pub(crate) counts: Option<Vec<(NodeId, u32)>>,
     /// The same for pairs of consecutive entries.
@@ -93,6 +96,7 @@ pub struct Recording {
     /// The latest `PartWriters` node of each state.
     part_writers: FxHashMap<NodeId, NodeId>,
     state_facts: StateFacts,
+    preload: Preload,
     has_heard_agent: bool,
     is_broken: bool,
     notices: Vec<String>,
@@ -115,11 +119,17 @@ impl Recording {
             last_writers: FxHashMap::default(),
             part_writers: FxHashMap::default(),
             state_facts: StateFacts::default(),
+            preload: Preload::default(),
             has_heard_agent: false,
             is_broken: false,
             notices,
             written: Vec::new(),
         }
+    }
+
+    /// Goes on with newer classes. The methods that have run so far must be the same in those.
+    pub fn use_classes(&mut self, classes: Arc<ClassIndex>) {
+        self.builder.classes = classes;
     }
 
     /// Takes one drain. It goes to every open scope with no open child, or else to the JVM's.
@@ -136,6 +146,7 @@ impl Recording {
         let applied = wire::read(drained).and_then(|messages| {
             messages.into_iter().try_for_each(|message| self.apply(message, &owners).ok_or_else(damaged))
         });
+        self.preload.end_drain();
         self.is_broken |= applied.is_err();
         applied
     }
@@ -224,7 +235,27 @@ impl Recording {
             own[0].class,
         );
         trace.inputs.extend(state_facts.into_iter().map(|fact| (fact, 0)));
+        if self.preload.was_too_early {
+            trace.inputs.push((Remark::LoadedTooEarly.input().into(), 0));
+        }
         Some(trace)
+    }
+
+    /// The seconds for which Spring contexts were starting in these scopes, and in those around them.
+    pub fn context_seconds(&self, scopes: &[ScopeId]) -> [f64; 2] {
+        let own: BTreeSet<usize> = scopes.iter().map(|scope| scope.0).collect();
+        let around = own.iter().flat_map(|&scope| &self.scopes[scope].ancestors).copied().collect();
+        [own, around].map(|scopes| {
+            scopes.iter().map(|&scope| f64::from(self.scopes[scope].context_millis) / 1000.0).sum()
+        })
+    }
+
+    /// Says that this scope loaded contexts ahead of the tests that use them.
+    pub fn note_preload(&mut self, scope: ScopeId) {
+        let scope = &self.scopes[scope.0];
+        let contexts =
+            scope.seen.iter().filter(|&id| matches!(self.builder.graph[id].key, Key::SpringContext(_)));
+        self.preload.add(contexts, scope.state_uses.keys().copied());
     }
 
     fn pairs_of(&self, scopes: &[&Scope]) -> Vec<([Arc<Input>; 2], u32)> {
@@ -266,6 +297,11 @@ impl Recording {
                         observation.name.replace('/', "."),
                         observation.detail
                     ));
+                }
+                if observation.kind == Kind::ContextStart {
+                    for &owner in owners {
+                        self.scopes[owner].context_millis += observation.context_start().millis;
+                    }
                 }
                 if observation.kind == Kind::WrittenFile {
                     self.written.push(PathBuf::from(&observation.name));
@@ -332,6 +368,9 @@ impl Recording {
     fn used(&mut self, state: NodeId, ways: StateUse, owners: &[usize]) {
         let graph = &mut self.builder.graph;
         let earlier = self.part_writers.get(&state).copied();
+        if ways.is_write() {
+            self.preload.note_write(state);
+        }
         for &owner in owners {
             let wrote_last = self.last_writers.get(&state) == Some(&owner);
             let so_far = self.scopes[owner].state_uses.entry(state).or_default();
@@ -362,6 +401,7 @@ impl Recording {
     }
 
     fn hit(&mut self, id: NodeId, count: u32, owners: &[usize]) {
+        self.preload.note_hit(id);
         let graph = &mut self.builder.graph;
         for &owner in owners {
             let scope = &mut self.scopes[owner];

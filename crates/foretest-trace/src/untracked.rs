@@ -50,8 +50,8 @@ impl Untracked {
     pub(crate) fn hides(self, kind: Kind) -> bool {
         use Kind::*;
         match kind {
-            Reflection | LibraryReflection | ClassMetadata | ClassFile => self.reflection,
-            Resource | ResourceListing | File | Listing | Presence | LeftoverFile => self.files,
+            Reflection | LibraryReflection | ClassMetadata | ClassFile | Scan => self.reflection,
+            Resource | ResourceListing | File | Listing | Presence | LeftoverFile | Properties => self.files,
             State | Scopes | Fills | Group => self.state,
             _ => false,
         }

@@ -1,6 +1,6 @@
 //! Reads what the agent drains. `Wire.java` and `Observation.java` write it.
 
-use foretest_core::{Error, Result};
+use foretest_core::{ContextStart, Error, Result};
 
 use crate::state_use::StateUse;
 
@@ -39,9 +39,13 @@ pub(crate) enum Kind {
     WholeEnvironment,
     SpringContext,
     Unseen,
+    Scan,
+    Properties,
+    ContextStart,
+    OutsideEffect,
 }
 
-const KINDS: [Kind; 26] = [
+const KINDS: [Kind; 30] = [
     Kind::Method,
     Kind::State,
     Kind::Scopes,
@@ -68,6 +72,10 @@ const KINDS: [Kind; 26] = [
     Kind::WholeEnvironment,
     Kind::SpringContext,
     Kind::Unseen,
+    Kind::Scan,
+    Kind::Properties,
+    Kind::ContextStart,
+    Kind::OutsideEffect,
 ];
 
 /// The names that the agent must give the kinds, in their order, without underscores.
@@ -87,6 +95,16 @@ pub(crate) struct Observation {
 }
 
 impl Observation {
+    /// For [`Kind::ContextStart`], whose detail has the milliseconds and the test class.
+    pub(crate) fn context_start(&self) -> ContextStart {
+        let (millis, class) = self.detail.split_once(' ').unwrap_or_default();
+        ContextStart {
+            outcome: self.name.clone(),
+            class: class.to_owned(),
+            millis: millis.parse().unwrap_or(0),
+        }
+    }
+
     /// Whether it is a method that needs an object which one of its class's constructors made.
     pub(crate) fn needs_instance(&self) -> bool {
         self.flags & 1 != 0

@@ -23,6 +23,10 @@ impl<'a> Declared<'a> {
         Ok(declared)
     }
 
+    pub(super) fn is_annotated(&self) -> bool {
+        !self.visible.annotation_types.is_empty()
+    }
+
     fn add(&mut self, attribute: &Attribute<'a>) -> Parsed<()> {
         type Read<'a> = fn(&mut Digest<'a>, &mut Reader<'a>) -> Parsed<()>;
         let (digest, read): (_, Read<'a>) = match attribute.name {

@@ -17,12 +17,16 @@ use crate::summary::{
     Action, CONSTRUCTOR, ClassSummary, Field, INITIALISER, Method, Reference, Role, SwitchSlot, Text, flags,
 };
 
+/// Spring calls these with no annotation on them.
+const FOUND_BY_NAME: [&str; 3] = [CONSTRUCTOR, "close", "shutdown"];
+
 pub(super) struct Summariser<'a> {
     file: &'a ClassFile<'a>,
     summary: ClassSummary,
     texts: FxHashMap<Cow<'a, str>, Text>,
     referenced: BTreeSet<&'a str>,
     members: Digest<'a>,
+    annotated: Digest<'a>,
     file_only: Digest<'a>,
     /// The parts of the API and the constants. They are sorted in the end, as order means nothing.
     api: Vec<Fingerprint>,
@@ -37,6 +41,7 @@ impl<'a> Summariser<'a> {
             texts: FxHashMap::default(),
             referenced: BTreeSet::new(),
             members: Digest::new(file),
+            annotated: Digest::new(file),
             file_only: Digest::new(file),
             api: Vec::new(),
             constants: Vec::new(),
@@ -71,6 +76,9 @@ impl<'a> Summariser<'a> {
         }
         let declared = Declared::read(file, &file.attributes)?;
         self.declare(&header, &declared, true)?;
+        self.declare_annotated(&header, &declared);
+        self.summary.class_annotations =
+            declared.visible.annotation_types.iter().map(|&name| self.intern(name)).collect();
 
         let source_file = find(&file.attributes, "SourceFile").map(|mut name| file.pool.text(name.u16()?));
         self.summary.source_file = source_file.transpose()?.map(str::to_owned);
@@ -105,6 +113,9 @@ impl<'a> Summariser<'a> {
             constant = Some(head.fingerprint());
             self.constants.extend(constant.filter(|_| is_exported));
         }
+        if declared.is_annotated() {
+            self.declare_annotated(&head, &declared);
+        }
         let descriptor = self.intern(descriptor);
         self.summary.fields.push(Field { name: name.to_owned(), descriptor, flags: field.flags, constant });
         Ok(())
@@ -130,11 +141,42 @@ impl<'a> Summariser<'a> {
             }
         }
         reflected.sort_by(|left, right| left.0.cmp(&right.0));
-        for (_, method, declared) in reflected {
-            self.declare(&self.head(method)?, &declared, is_exported(method.flags))?;
+        for (_, method, declared) in &reflected {
+            self.declare(&self.head(method)?, declared, is_exported(method.flags))?;
         }
+        let methods: Vec<_> =
+            reflected.iter().map(|((name, _), method, declared)| (*name, *method, declared)).collect();
+        self.add_annotated_methods(&methods)?;
         self.summary.methods.sort_by(|left, right| left.key.cmp(&right.key));
         Ok(())
+    }
+
+    /// Frameworks look a method up again by its name, so the overloads of one that counts count too.
+    fn add_annotated_methods(&mut self, methods: &[(&'a str, &Member<'a>, &Declared<'a>)]) -> Parsed<()> {
+        let mut names = BTreeSet::from(FOUND_BY_NAME);
+        let (mut annotations, mut modifiers) = (BTreeSet::new(), BTreeSet::new());
+        for &(name, method, declared) in methods {
+            if declared.is_annotated() || method.flags & flags::BRIDGE != 0 {
+                names.insert(name);
+            }
+            annotations.extend(declared.visible.annotation_types.iter().copied());
+            if name != CONSTRUCTOR && method.flags & (flags::PRIVATE | flags::STATIC) == 0 {
+                modifiers.insert(method.flags & flags::PUBLIC);
+            }
+        }
+        for &(_, method, declared) in methods.iter().filter(|(name, ..)| names.contains(name)) {
+            self.declare_annotated(&self.head(method)?, declared);
+        }
+        // An annotation on the class gets it a proxy only if there is some method to advise.
+        self.annotated.number(modifiers.last().map_or(-1, |&is_public| i32::from(is_public)));
+        self.summary.method_annotations = Fingerprint::of(Vec::from_iter(annotations).join(";"));
+        Ok(())
+    }
+
+    fn declare_annotated(&mut self, head: &Digest<'a>, declared: &Declared<'a>) {
+        for part in [head, &declared.visible, &declared.parameter_names] {
+            self.annotated.include(part);
+        }
     }
 
     fn add_method(&mut self, method: &Member<'a>, key: String, declared: &Declared<'a>) -> Parsed<()> {
@@ -249,6 +291,7 @@ impl<'a> Summariser<'a> {
 
         let mut summary = self.summary;
         summary.members = self.members.finish();
+        summary.annotated = self.annotated.fingerprint();
         summary.file_only = self.file_only.fingerprint();
         if !summary.is_local() {
             summary.api = of_set(self.api);

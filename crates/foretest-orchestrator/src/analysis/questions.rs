@@ -55,7 +55,7 @@ impl View<'_> {
         };
         let unreached = unreached::among(store, sources, inventory, plan, changed_methods)?;
         Ok(Answer::Ranks(
-            plan.event(inventory, unreached),
+            plan.event(inventory, unreached, &|_| false),
             plan.running_order(inventory).into_iter().map(rank).collect(),
         ))
     }

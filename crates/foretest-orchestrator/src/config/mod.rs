@@ -37,6 +37,8 @@ pub struct Config {
     pub timeout: Option<Span>,
     /// Whether a failure is run again, in a fresh JVM and in the build's order. The default is true.
     pub confirm: Option<bool>,
+    /// The megabytes that a watcher's two warm JVMs may hold together. The default is 2048, and 0 turns them off.
+    pub warm_memory_mb: Option<u32>,
     /// What a test that fails and then passes does to the run.
     pub flaky: Option<FlakyPolicy>,
     /// Tests that run every time.

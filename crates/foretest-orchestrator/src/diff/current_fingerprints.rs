@@ -5,14 +5,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foretest_agent::Agent;
 use foretest_bytecode::{ClassIndex, SUMMARY_VERSION};
-use foretest_core::{Fingerprint, Fingerprinter, Input};
+use foretest_core::{Fingerprint, Fingerprinter, Input, Narrowed};
 use foretest_java::{Jar, Launch};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::library_classes::LibraryClasses;
 use super::outputs::ClassPath;
-use super::{JarEntries, Outputs, ProjectFiles};
-use crate::Config;
+use super::{JarEntries, OutputTree, Outputs, ProjectFiles, narrowed};
+use crate::{Config, Workspace};
 
 /// These differ from one command to the next.
 const KEPT_BY_THE_SHELL: [&str; 4] = ["_", "PWD", "OLDPWD", "SHLVL"];
@@ -51,14 +52,15 @@ impl CurrentFingerprints {
         outputs: &Outputs,
         files: Arc<ProjectFiles>,
         jar_entries: Arc<JarEntries>,
-        config: &Config,
+        workspace: &Workspace,
     ) -> Self {
-        let class_path = Arc::new(outputs.of(launch));
+        let libraries = LibraryClasses::of(launch, Arc::clone(&jar_entries), workspace);
+        let class_path = Arc::new(outputs.of(launch, libraries));
         Self {
             classes: Arc::new(ClassIndex::new(class_path.clone())),
             class_path,
             module: launch.suite.module.clone(),
-            launch: launch_fingerprint(launch, config),
+            launch: launch_fingerprint(launch, &workspace.config),
             jars: launch.jars.clone(),
             jar_entries,
             environment: launch.environment.clone(),
@@ -117,8 +119,13 @@ impl CurrentFingerprints {
     /// Whether each fingerprint that was worked out from this basis is still the same.
     pub(crate) fn shares(&self, basis: &Basis) -> bool {
         let same_class = |(then, class): &(Fingerprint, String)| self.class_path.class_file(class) == *then;
-        (basis.outputs == self.outputs_digest() || basis.classes.iter().all(same_class))
-            && basis.others.iter().all(|(input, then)| self.fingerprint(input) == *then)
+        let same_outputs = basis.outputs == self.outputs_digest();
+        // A scan would read every class, only to find what it found before.
+        let same_input = |(input, then): &(Input, Fingerprint)| {
+            (same_outputs && matches!(Narrowed::of(input), Some(Narrowed::Scan { .. })))
+                || self.fingerprint(input) == *then
+        };
+        (same_outputs || basis.classes.iter().all(same_class)) && basis.others.iter().all(same_input)
     }
 
     /// Whether [`Self::shares`] may look into a folder that the build writes.
@@ -137,6 +144,16 @@ impl CurrentFingerprints {
         files.filter_map(|(file, hash)| Some((file.strip_suffix(".class")?, *hash)))
     }
 
+    /// The project's folders on the class path, as they were after the build.
+    pub(crate) fn trees(&self) -> Vec<Arc<OutputTree>> {
+        self.class_path.trees.clone()
+    }
+
+    /// Reads every class now, which otherwise waits for the first question about one.
+    pub(crate) fn read_classes(&self) {
+        self.class_path.trees.iter().for_each(|tree| drop(tree.index()));
+    }
+
     pub(crate) fn is_main_code(&self, class: &str) -> bool {
         self.class_path.holder(class).is_some_and(|tree| !tree.output.is_test)
     }
@@ -150,7 +167,26 @@ impl CurrentFingerprints {
         self.class_path.class_file(class)
     }
 
+    fn of_part(&self, part: Narrowed<'_>) -> Fingerprint {
+        let properties = |resource, key| {
+            narrowed::properties(&self.class_path, resource, key).unwrap_or_else(|| self.resource(resource))
+        };
+        match part {
+            Narrowed::Scan { folder, filter } => {
+                narrowed::scan(&self.class_path, &self.classes, folder, filter)
+            }
+            Narrowed::PropertyKeys(resource) => properties(resource, None),
+            Narrowed::PropertyValues { resource, key } => properties(resource, Some(key)),
+            Narrowed::Annotated(class) | Narrowed::MembersForContext(class) => {
+                self.of_bytecode(&part.input(), class)
+            }
+        }
+    }
+
     fn look_at(&self, input: &Input) -> Fingerprint {
+        if let Some(part) = Narrowed::of(input) {
+            return self.of_part(part);
+        }
         let mut all = Fingerprinter::default();
         match input {
             Input::Launch => self.launch,

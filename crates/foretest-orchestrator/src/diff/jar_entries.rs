@@ -37,16 +37,21 @@ impl JarEntries {
         Ok(found)
     }
 
-    /// Adds to `hash` those of `jars` that may hold the resource or class file.
-    pub(crate) fn add_holders(&self, name: &str, jars: &[Jar], hash: &mut Fingerprinter) {
+    /// Those of `jars` that may hold the resource or class file.
+    pub(super) fn holders<'a>(
+        &'a self,
+        name: &str,
+        jars: &'a [Jar],
+    ) -> impl Iterator<Item = &'a Jar> + use<'a> {
         let key = Fingerprint::of(key(name));
         let from = &self.entries[self.entries.partition_point(|&(other, _)| other < key)..];
         let holders = &from[..from.partition_point(|&(other, _)| other == key)];
-        if holders.is_empty() {
-            return;
-        }
-        let holds = |jar: &&Jar| holders.iter().any(|&(_, index)| self.jars[index] == jar.fingerprint);
-        for jar in jars.iter().filter(holds) {
+        jars.iter().filter(move |jar| holders.iter().any(|&(_, index)| self.jars[index] == jar.fingerprint))
+    }
+
+    /// Adds those jars to `hash`.
+    pub(crate) fn add_holders(&self, name: &str, jars: &[Jar], hash: &mut Fingerprinter) {
+        for jar in self.holders(name, jars) {
             hash.add(&jar.name);
             if name.ends_with(".class") {
                 hash.add_number(jar.fingerprint.0);

@@ -1,7 +1,10 @@
 //! The current fingerprint of anything that a test can depend on.
 
 mod current_fingerprints;
+mod ignored_resources;
 mod jar_entries;
+mod library_classes;
+mod narrowed;
 mod outputs;
 mod project_files;
 

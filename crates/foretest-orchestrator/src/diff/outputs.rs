@@ -4,14 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use foretest_bytecode::{ClassIndex, ClassSource, ClassSummary, SUMMARY_VERSION, summarise};
+use foretest_bytecode::{ClassIndex, ClassSource, ClassSummary, LibraryClass, SUMMARY_VERSION, summarise};
 use foretest_core::{Fingerprint, Fingerprinter, Input, Result};
-use foretest_java::{Launch, Output};
+use foretest_java::{Build, Launch, Output};
 use foretest_sys::{FileHashes, folded_name, read_cache, write_cache};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::ignored_resources::IgnoredResources;
+use super::library_classes::LibraryClasses;
 use crate::Workspace;
 
 /// Every output folder of the project. Unchanged ones are carried from one run to the next.
@@ -22,13 +24,16 @@ impl Outputs {
     /// Looks at the folders again, and returns the methods of main code that changed since the last look.
     pub(crate) fn refresh(
         &mut self,
-        launches: &[Launch],
+        build: &Build,
         hashes: &FileHashes,
         workspace: &Workspace,
     ) -> Result<BTreeSet<Input>> {
-        let wanted: BTreeMap<_, _> = launches.iter().flat_map(|l| &l.outputs).map(|o| (&o.path, o)).collect();
+        let wanted: BTreeMap<_, _> =
+            build.launches.iter().flat_map(|l| &l.outputs).map(|o| (&o.path, o)).collect();
         let trees = wanted.into_par_iter().map(|(path, output)| {
-            let tree = OutputTree::read(output, hashes, workspace)?;
+            let ignored =
+                IgnoredResources::of(output, &build.modules, &workspace.root, &workspace.config.ignore);
+            let tree = OutputTree::read(output, &ignored, hashes, workspace)?;
             let kept = self.0.get(path).filter(|kept| kept.digest == tree.digest).cloned();
             Ok((path.clone(), kept.unwrap_or_else(|| Arc::new(tree))))
         });
@@ -53,15 +58,16 @@ impl Outputs {
         trees
     }
 
-    pub(crate) fn of(&self, launch: &Launch) -> ClassPath {
+    pub(crate) fn of(&self, launch: &Launch, libraries: LibraryClasses) -> ClassPath {
         let trees = launch.outputs.iter().filter_map(|output| self.0.get(&output.path)).cloned().collect();
-        ClassPath { trees, asked: Mutex::default() }
+        ClassPath { trees, libraries, asked: Mutex::default() }
     }
 }
 
 /// The output folders of one launch, in order.
 pub(crate) struct ClassPath {
     pub(crate) trees: Vec<Arc<OutputTree>>,
+    libraries: LibraryClasses,
     asked: Mutex<Vec<String>>,
 }
 
@@ -89,6 +95,10 @@ impl ClassSource for ClassPath {
         self.asked.lock().unwrap_or_else(PoisonError::into_inner).push(name.to_owned());
         self.holder(name)?.classes().by_name.class(name)
     }
+
+    fn library_class(&self, name: &str) -> Option<Arc<LibraryClass>> {
+        self.libraries.find(name)
+    }
 }
 
 /// One output folder.
@@ -104,8 +114,14 @@ pub(crate) struct OutputTree {
 }
 
 impl OutputTree {
-    fn read(output: &Output, hashes: &FileHashes, workspace: &Workspace) -> Result<Self> {
-        let files = hashes.hash_tree(&output.path)?;
+    fn read(
+        output: &Output,
+        ignored: &IgnoredResources<'_>,
+        hashes: &FileHashes,
+        workspace: &Workspace,
+    ) -> Result<Self> {
+        let mut files = hashes.hash_tree(&output.path)?;
+        files.retain(|(name, _)| !ignored.contains(name));
         let summaries_at = workspace.cache_file(&format!("summaries-{SUMMARY_VERSION}"), &output.path);
         Ok(Self {
             output: output.clone(),

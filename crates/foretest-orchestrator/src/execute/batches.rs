@@ -3,14 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use foretest_core::Input;
 use foretest_jvm::{Batch, Timeouts};
+use foretest_store::Fact;
 
-use crate::inventory::{Inventory, Test};
+use crate::inventory::{Inventory, Suite, Test};
 
 /// A test has hung once it takes this many times longer than it did before.
 const PATIENCE: f64 = 20.0;
 /// A test may be the first to start a context that another started for it last time.
 const SHORTEST_LIMIT: Duration = Duration::from_secs(60);
+const SHORTEST_BUSY_SECONDS: f64 = 3.0;
 const LIMIT_WITH_NO_PAST: Duration = Duration::from_secs(15 * 60);
 
 /// The time limits that were set, if any.
@@ -43,6 +46,14 @@ pub(crate) fn batches(inventory: &Inventory, tests: &[usize], limits: Limits) ->
         (root, Batch { root: suite.launch.test_classes[root].clone(), tests: ids.collect(), whole, timeouts })
     };
     by_root.into_iter().map(batch).collect()
+}
+
+/// After an edit to its code, a test that computes for this long is taken to loop for ever.
+pub(super) fn busy_limit(suite: &Suite, test: &Test) -> Option<Duration> {
+    let is_method = |fact: &Fact| matches!(fact.input, Input::Method { .. });
+    let past = test.stored.seconds.filter(|_| suite.changes_of(test).any(is_method))?;
+    // The first request that a context serves loads much that its start did not.
+    Duration::try_from_secs_f64((PATIENCE * past).max(SHORTEST_BUSY_SECONDS) + suite.slowest_setup).ok()
 }
 
 impl Limits {

@@ -17,6 +17,7 @@ use foretest_store::KeepOrder;
 use super::batches::batches;
 use super::build_tool::passing_in_build_tool;
 use super::context::{Context, Tests};
+use super::early::EarlyAnswers;
 use super::results::Results;
 use super::shared_state::SharedState;
 use crate::jvms::Purpose;
@@ -53,19 +54,45 @@ pub(super) struct Confirmation<'c, 'a> {
 
 impl Confirmation<'_, '_> {
     /// Confirms failures from foretest's own JVMs.
-    pub(super) fn in_own_jvms(&self, failed: &Tests) -> Result<BTreeMap<usize, Finding>> {
-        let mut findings = self.without_slow_writers(failed)?;
-        let open: Tests = failed.iter().copied().filter(|test| !findings.contains_key(test)).collect();
-        findings.extend(self.with_all_writers(&open)?);
+    pub(super) fn in_own_jvms(
+        &self,
+        failed: &Tests,
+        early: &mut EarlyAnswers,
+    ) -> Result<BTreeMap<usize, Finding>> {
+        let mut findings = self.by_early_answers(failed, early);
+        for step in [Self::without_slow_writers, Self::with_all_writers] {
+            let open: Tests = failed.iter().copied().filter(|test| !findings.contains_key(test)).collect();
+            findings.extend(step(self, &open)?);
+        }
         Ok(findings)
     }
 
-    /// This run has shown that the test fails after all its writers. What is left to rule out is chance
+    /// Those that this run has shown to fail after all their writers. What is left to rule out is chance
     /// and the agent, and the very same failure in another JVM does that.
+    fn sound(&self, failed: &Tests) -> Tests {
+        failed
+            .iter()
+            .copied()
+            .filter(|&test| !self.results.failed_in_wrong_state(test) && self.is_explained(test))
+            .collect()
+    }
+
+    fn fails_alike(&self, test: usize, again: &Failure) -> bool {
+        let mut earlier = self.results.failures_of(test).iter().flat_map(|result| &result.failure);
+        earlier.any(|first| first.exception == again.exception && first.message == again.message)
+    }
+
+    fn by_early_answers(&self, failed: &Tests, early: &mut EarlyAnswers) -> BTreeMap<usize, Finding> {
+        let Self { context, state, .. } = self;
+        let mut failures = early.failures_of(context, &self.sound(failed));
+        failures.retain(|(test, again)| self.fails_alike(*test, again));
+        let alike: Tests = failures.into_iter().map(|(test, _)| test).collect();
+        let with_writers = Rc::new(state.with_writers(context, &context.with_classes(&alike)));
+        alike.into_iter().map(|test| (test, Finding::Real(with_writers.clone()))).collect()
+    }
+
     fn without_slow_writers(&self, failed: &Tests) -> Result<BTreeMap<usize, Finding>> {
-        let Self { context, state, results, .. } = self;
-        let is_sound = |&test: &usize| !results.failed_in_wrong_state(test) && self.is_explained(test);
-        let asked: Tests = failed.iter().copied().filter(is_sound).collect();
+        let (Self { context, state, .. }, asked) = (self, self.sound(failed));
         let with_writers = Rc::new(state.with_writers(context, &context.with_classes(&asked)));
         let is_quick =
             |test: &usize| asked.contains(test) || context.plan.slots[*test].seconds < SLOW_WRITER_SECONDS;
@@ -80,8 +107,7 @@ impl Confirmation<'_, '_> {
                 continue;
             }
             for (test, again) in self.retry(&[in_order], &(part & &asked))?.failures {
-                let mut earlier = results.failures_of(test).iter().flat_map(|result| &result.failure);
-                if earlier.any(|first| first.exception == again.exception && first.message == again.message) {
+                if self.fails_alike(test, &again) {
                     findings.insert(test, Finding::Real(with_writers.clone()));
                 }
             }
@@ -217,6 +243,7 @@ impl Confirmation<'_, '_> {
         let (context, suite) = (self.context, &self.context.inventory.suites[self.suite]);
         let launch = context.run.launch_as_built(&suite.launch);
         let mut jvm = context.jvms.take(launch, &suite.current, Purpose::Confirmation)?;
+        jvm.runner.limit_busy_tests(context.busy_limits(requests.iter().flatten(), 2));
         let asked_for = |id: &str| context.place(self.suite, id).filter(|test| asked.contains(test));
         let (mut passed, mut failed, mut failures) = (Tests::new(), Tests::new(), Vec::new());
         let limits = context.limits(self.suite);

@@ -1,6 +1,6 @@
 //! What every part of an execution may look at, and none changes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
 use foretest_build::SuiteRules;
@@ -8,12 +8,12 @@ use foretest_java::TestNgSuiteDependencies;
 use foretest_select::{Cohesion, Job};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::batches::Limits;
-use crate::RunOptions;
+use super::batches::{Limits, busy_limit};
 use crate::inventory::{Inventory, Suite};
 use crate::jvms::Jvms;
 use crate::plan::Plan;
 use crate::run::Run;
+use crate::{RunOptions, RunRequest};
 
 /// Indexes into the inventory's tests, which is also the build's order.
 pub(super) type Tests = BTreeSet<usize>;
@@ -24,6 +24,8 @@ pub(super) struct Context<'a> {
     pub(super) plan: &'a Plan,
     pub(super) jvms: &'a Jvms,
     pub(super) options: &'a RunOptions,
+    /// Whether a save started this run, so that an endless loop is not waited for.
+    pub(super) follows_a_save: bool,
     /// For each suite.
     pub(super) rules: Vec<SuiteRules>,
     /// For each suite, whether a JVM may serve only one of its classes here, though the build's serves all.
@@ -38,7 +40,7 @@ impl<'a> Context<'a> {
         inventory: &'a Inventory,
         plan: &'a Plan,
         jvms: &'a Jvms,
-        options: &'a RunOptions,
+        request: &'a RunRequest,
     ) -> Self {
         let places =
             inventory.tests.iter().zip(0..).map(|(test, place)| ((test.suite, test.id.as_str()), place));
@@ -48,7 +50,8 @@ impl<'a> Context<'a> {
             inventory,
             plan,
             jvms,
-            options,
+            options: &request.options,
+            follows_a_save: request.follows_a_save,
             rules: launches().map(|launch| run.builder.suite_rules(&launch.suite)).collect(),
             loses_state: launches().map(|launch| !TestNgSuiteDependencies::of(launch).is_empty()).collect(),
             places: places.collect(),
@@ -101,8 +104,10 @@ impl<'a> Context<'a> {
 
     /// The expected time of running these tests together.
     pub(super) fn seconds<'t>(&self, tests: impl IntoIterator<Item = &'t usize>) -> f64 {
-        let (mut seconds, mut groups) = (0.0, FxHashSet::default());
-        for slot in tests.into_iter().map(|&test| &self.plan.slots[test]) {
+        let tests: Vec<usize> = tests.into_iter().copied().collect();
+        let (mut seconds, mut groups) =
+            (self.plan.starts.seconds(tests.iter().copied()), FxHashSet::default());
+        for slot in tests.iter().map(|&test| &self.plan.slots[test]) {
             seconds += slot.seconds;
             if groups.insert(slot.group) {
                 seconds += slot.setup_seconds;
@@ -131,6 +136,20 @@ impl<'a> Context<'a> {
 
     pub(super) fn limits(&self, suite: usize) -> Limits {
         Limits { test: self.run.timeout, suite: self.rules[suite].time_limit }
+    }
+
+    /// How long each of these tests may compute without a pause. None is cut short outside `watch`.
+    pub(super) fn busy_limits<'t>(
+        &self,
+        tests: impl IntoIterator<Item = &'t usize>,
+        patience: u32,
+    ) -> HashMap<String, Duration> {
+        let applies = self.follows_a_save && self.run.timeout.is_none();
+        let limit = |&test: &usize| {
+            let found = &self.inventory.tests[test];
+            Some((found.id.clone(), patience * busy_limit(self.suite_of(test), found)?))
+        };
+        tests.into_iter().filter(|_| applies).filter_map(limit).collect()
     }
 
     pub(super) fn confirms(&self) -> bool {

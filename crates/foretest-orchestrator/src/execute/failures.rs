@@ -87,8 +87,8 @@ impl Execution<'_> {
         let plural = if failed.len() == 1 { "" } else { "s" };
         let step = format!("Confirming {} failure{plural} in the build's order", failed.len());
         (self.results.emit)(Event::step(step));
-        let Self { context, state, results, .. } = self;
-        let findings = Confirmation { context, state, results, suite }.in_own_jvms(failed)?;
+        let Self { context, state, results, early, .. } = self;
+        let findings = Confirmation { context, state, results, suite }.in_own_jvms(failed, early)?;
 
         let real = findings.iter().filter(|(_, finding)| matches!(finding, Finding::Real(_)));
         let untried = first_failures::untried(context, results, &real.map(|(&test, _)| test).collect())?;

@@ -7,6 +7,7 @@ mod batches;
 mod build_tool;
 mod confirm;
 mod context;
+mod early;
 mod failures;
 mod first_failures;
 mod recorder;
@@ -17,20 +18,23 @@ mod shared_files;
 mod shared_state;
 mod summary;
 mod tasks;
+mod warming;
 mod workers;
 
 use std::ops::ControlFlow;
 
 use foretest_core::{Event, Result};
+use rustc_hash::FxHashMap;
 
 use crate::inventory::Inventory;
 use crate::jvms::Jvms;
 use crate::plan::Plan;
 use crate::run::Run;
-use crate::{Emit, RunOptions};
+use crate::{Emit, RunRequest};
 pub(crate) use batches::{Limits, batches};
 use build_tool::ToolHistory;
 use context::{Context, Tests};
+use early::EarlyAnswers;
 use recorder::Recorder;
 use reruns::{RerunQueue, RerunReason};
 use results::Results;
@@ -47,6 +51,9 @@ pub(crate) struct Execution<'a> {
     files: SharedFiles,
     reruns: RerunQueue,
     tool: ToolHistory,
+    early: EarlyAnswers,
+    /// By suite, the seconds from a JVM's first request to its first test.
+    first_starts: FxHashMap<usize, f64>,
 }
 
 impl<'a> Execution<'a> {
@@ -55,10 +62,10 @@ impl<'a> Execution<'a> {
         inventory: &'a Inventory,
         plan: &'a Plan,
         jvms: &'a Jvms,
-        options: &'a RunOptions,
+        request: &'a RunRequest,
         emit: Emit<'a>,
     ) -> Self {
-        let context = Context::new(run, inventory, plan, jvms, options);
+        let context = Context::new(run, inventory, plan, jvms, request);
         Self {
             results: Results::new(&context, emit),
             recorder: Recorder::new(run, inventory),
@@ -66,22 +73,30 @@ impl<'a> Execution<'a> {
             files: SharedFiles::default(),
             reruns: RerunQueue::default(),
             tool: ToolHistory::default(),
+            early: EarlyAnswers::ask(&context),
+            first_starts: FxHashMap::default(),
             context,
         }
     }
 
     pub(crate) fn run(&mut self) -> Result<()> {
-        self.run_selected()?;
+        self.offer_preloaded_jvm();
+        let selected = self.context.plan.order.iter().map(|slot| slot.test).collect();
+        self.run_selected(&selected)?;
+        self.run_set_aside()?;
         self.run_reruns()?;
+        self.judge_early_answers();
         if self.context.options.verify && !self.must_stop() {
             self.verify()?;
         }
         let mut notices = self.recorder.notices();
         notices.extend(self.reruns.notice(&self.context, &self.state));
         notices.extend(self.flake_limit_notice());
+        notices.extend(self.context.jvms.warm.take_notices());
         for notice in notices {
             (self.results.emit)(Event::notice(notice));
         }
+        self.plan_warming();
         self.require_tests()
     }
 
@@ -99,11 +114,11 @@ impl<'a> Execution<'a> {
     }
 
     /// Goes on after a stop by `--fail-fast`, if the failure turns out to be none.
-    fn run_selected(&mut self) -> Result<()> {
+    fn run_selected(&mut self, selected: &Tests) -> Result<()> {
         let Context { inventory, plan, .. } = self.context;
         let mut waiting = vec![false; inventory.tests.len()];
-        for slot in &plan.order {
-            waiting[slot.test] = true;
+        for &test in selected {
+            waiting[test] = true;
         }
         loop {
             let jobs = plan.jobs(inventory, &waiting, self.recorder.ended());
@@ -116,6 +131,20 @@ impl<'a> Execution<'a> {
                 waiting[test] = false;
             }
         }
+    }
+
+    /// Renews the passes of the tests whose contexts came out as on record, and runs the others.
+    fn run_set_aside(&mut self) -> Result<()> {
+        let ended: Tests = self.recorder.ended().iter().map(|&(test, _)| test).collect();
+        let waiting = self.context.plan.set_aside.iter().copied().filter(|test| !ended.contains(test));
+        let (same, other): (Tests, Tests) = waiting.partition(|&test| self.recorder.saw_contexts_of(test));
+        self.recorder.renew(&same)?;
+        if other.is_empty() || self.must_stop() {
+            return Ok(());
+        }
+        let step = format!("A Spring context came out differently, so {} more of its tests run", other.len());
+        (self.results.emit)(Event::step(step));
+        self.run_selected(&other)
     }
 
     /// Works off the queue of tests whose passes do not count. `reruns.rs` has the rule.
@@ -139,9 +168,7 @@ impl<'a> Execution<'a> {
         let ended: Tests = self.recorder.ended().iter().map(|&(test, _)| test).collect();
         // A test that another shard runs cannot know of a writer that showed itself here.
         let counts_as_passed = |test: usize| {
-            ended.contains(&test)
-                || !context.inventory.tests[test].is_at_risk()
-                || context.plan.elsewhere.contains(&test)
+            ended.contains(&test) || self.recorder.is_clean(test) || context.plan.elsewhere.contains(&test)
         };
         for victim in self.state.victims() {
             if counts_as_passed(victim) && !self.results.is_failed(victim) {
@@ -159,7 +186,7 @@ impl<'a> Execution<'a> {
     /// Runs every test as the build does, and names each that fails although it counted as passed.
     fn verify(&mut self) -> Result<()> {
         let tests = &self.context.inventory.tests;
-        let mut trusted: Tests = (0..tests.len()).filter(|&test| !tests[test].is_at_risk()).collect();
+        let mut trusted: Tests = (0..tests.len()).filter(|&test| self.recorder.is_clean(test)).collect();
         trusted.extend(self.recorder.ended().iter().map(|&(test, _)| test));
         trusted.retain(|&test| !self.results.is_failed(test) && !self.reruns.contains(test));
 
@@ -204,8 +231,10 @@ impl<'a> Execution<'a> {
         Ok(flow)
     }
 
+    /// After a save, one endless loop is enough: each further test that reaches it would cost as much.
     fn must_stop(&self) -> bool {
-        self.context.options.fail_fast && self.results.any_failed()
+        let stops_for_loop = self.context.follows_a_save && self.results.any_timed_out();
+        (self.context.options.fail_fast || stops_for_loop) && self.results.any_failed()
     }
 
     /// Fails as the build does if it demands tests of a suite that has none.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use foretest_core::{Input, Result, Trace};
+use foretest_core::{Input, Remark, Result, Trace};
 use foretest_select::Outcome;
 use foretest_store::{TestRun, Writer};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -35,6 +35,10 @@ pub(super) struct Recorder<'a> {
     /// Where this round begins in `ended`.
     round_start: usize,
     passed: FxHashSet<usize>,
+    /// The tests whose passes were carried over to today's code, since their contexts came out the same.
+    renewed: FxHashSet<usize>,
+    /// What the latest trace of each test remarked, if it had one.
+    remarks: FxHashMap<usize, Vec<Remark>>,
     cut_short: usize,
     moved: BTreeSet<Arc<Input>>,
     notes: BTreeSet<String>,
@@ -51,6 +55,8 @@ impl<'a> Recorder<'a> {
             ended: Vec::new(),
             round_start: 0,
             passed: FxHashSet::default(),
+            renewed: FxHashSet::default(),
+            remarks: FxHashMap::default(),
             cut_short: 0,
             moved: BTreeSet::new(),
             notes: BTreeSet::new(),
@@ -65,6 +71,60 @@ impl<'a> Recorder<'a> {
     /// Whether the test's latest stored run in this execution did not fail.
     pub(super) fn has_passed(&self, test: usize) -> bool {
         self.passed.contains(&test)
+    }
+
+    /// Whether the test needs no run.
+    pub(super) fn is_clean(&self, test: usize) -> bool {
+        !self.inventory.tests[test].is_at_risk() || self.renewed.contains(&test)
+    }
+
+    /// There is no answer if the test has not been recorded in this execution.
+    pub(super) fn remarks_of(&self, test: usize) -> Option<&[Remark]> {
+        self.remarks.get(&test).map(Vec::as_slice)
+    }
+
+    /// Whether each Spring context on the test's record has come out the same in this execution.
+    pub(super) fn saw_contexts_of(&self, test: usize) -> bool {
+        let tests = &self.inventory.tests;
+        let on_record = &self.inventory.suites[tests[test].suite].remarks.contexts;
+        let seen = || {
+            self.remarks
+                .iter()
+                .filter(|(other, _)| tests[**other].suite == tests[test].suite)
+                .flat_map(|(_, all)| all)
+        };
+        tests[test].contexts.iter().all(|&context| {
+        seen().any(|remark| matches!(remark, Remark::Context(start) if start.outcome == on_record[context].outcome))
+    })
+    }
+
+    /// Stores each test's latest pass again, with today's fingerprints for what has changed since.
+    pub(super) fn renew(&mut self, tests: &BTreeSet<usize>) -> Result<()> {
+        if tests.is_empty() {
+            return Ok(());
+        }
+        let all_calls =
+            self.run.store.calls(tests.iter().map(|&test| self.inventory.tests[test].stored.row))?;
+        let writer = self.run.store.writer()?;
+        for (&index, calls) in tests.iter().zip(all_calls) {
+            let test = &self.inventory.tests[index];
+            let (suite, stored) = (&self.inventory.suites[test.suite], &test.stored);
+            let mut facts = &*stored.records[0].facts - &suite.stale;
+            for change in suite.changes_of(test) {
+                facts.insert(writer.fact(&change.input, suite.current.fingerprint(&change.input))?.1);
+            }
+            let run = TestRun {
+                outcome: Outcome::Passed,
+                facts: Some(facts),
+                calls,
+                seconds: stored.seconds.unwrap_or(0.0),
+                setup_seconds: stored.setup_seconds,
+                unseen: stored.unseen.clone(),
+            };
+            writer.record(&self.inventory.key(index), &run, &suite.stale)?;
+        }
+        self.renewed.extend(tests);
+        writer.commit()
     }
 
     /// Takes one root's run of a test, and gives the whole once all its roots have run it.
@@ -85,6 +145,12 @@ impl<'a> Recorder<'a> {
             self.passed.insert(test);
         }
         self.ended.push((test, failed));
+        match &finished.trace {
+            Some(trace) => self
+                .remarks
+                .insert(test, trace.inputs.iter().filter_map(|(input, _)| Remark::of(input)).collect()),
+            None => self.remarks.remove(&test),
+        };
         self.unwritten.push((test, finished));
     }
 

@@ -53,6 +53,21 @@ impl<'a> Results<'a> {
         self.latest.failed > 0
     }
 
+    pub(super) fn any_timed_out(&self) -> bool {
+        let mut failures = self
+            .latest
+            .failures
+            .values()
+            .flatten()
+            .filter(|result| !result.known)
+            .flat_map(|result| &result.failure);
+        failures.any(|failure| failure.exception.is_empty() && failure.message.starts_with("timed out"))
+    }
+
+    pub(super) fn has_result(&self, result: &TestResult) -> bool {
+        self.latest.status_of(result).is_some()
+    }
+
     pub(super) fn is_failed(&self, test: usize) -> bool {
         !self.failures_of(test).is_empty()
     }

@@ -62,6 +62,7 @@ impl Execution<'_> {
         let pool = WorkerPool::new(&self.context, tasks);
         let (mut failed_at, mut failures_seen, mut reorderings) = (None, 0, 0);
         pool.work(run.cancel, |reports| {
+            self.early.show(&self.context, &self.results);
             for report in reports {
                 self.take(report)?;
             }
@@ -81,6 +82,7 @@ impl Execution<'_> {
             failures_seen = failures;
             Ok(())
         })?;
+        self.early.stop();
         Ok(if failed_at.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }
 
@@ -95,6 +97,7 @@ impl Execution<'_> {
                     }
                 }
             }
+            Report::FirstStart { suite, seconds } => _ = self.first_starts.entry(suite).or_insert(seconds),
             Report::Printed(printed) => (self.context.run.tell)(Update::Printed(printed)),
             Report::Progress { suite, root, progress } => self.take_progress(suite, root, progress),
             Report::Finished { suite, root, jvm, tests } => {

@@ -1,11 +1,11 @@
 //! Follows the shared state of each JVM in this run, and compares it with what the build would give.
 
-use foretest_core::{Input, Trace};
+use foretest_core::{Input, Remark, Trace};
 use foretest_select::{BuildOrder, JvmState, Stamp, StateId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::{Context, Tests};
-use crate::state_facts::{RecordedUse, build_jvm, changed_state, name_of, state_use};
+use crate::state_facts::{RecordedUse, build_order, changed_state, state_use};
 
 /// Names a JVM of this run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,15 +53,7 @@ struct JvmLog {
 impl SharedState {
     pub(super) fn new(context: &Context<'_>) -> Self {
         let tests = &context.inventory.tests;
-        let (mut order, mut jvms) = (BuildOrder::default(), FxHashMap::default());
-        for test in tests {
-            let next = jvms.len();
-            let jvm = build_jvm(&context.inventory.suites[test.suite], test);
-            let place = order.push(name_of(test), *jvms.entry((test.suite, jvm)).or_insert(next));
-            if let Some(recorded) = &test.state_use {
-                order.set_uses(place, recorded.uses.clone());
-            }
-        }
+        let mut order = build_order(context.inventory);
         Self {
             settled: (0..tests.len()).map(|test| order.stamp(test)).collect(),
             relearned: FxHashSet::default(),
@@ -93,7 +85,13 @@ impl SharedState {
         log.has_left_the_order |= log.last != previous;
         log.last = Some(test);
         let stamp = log.state.run(self.order.name(test), &uses);
-        let is_build_state = stamp == self.order.stamp_for(test, &uses.reads);
+        let is_too_early =
+            |(input, _): &(std::sync::Arc<Input>, u32)| Remark::of(input) == Some(Remark::LoadedTooEarly);
+        let was_too_early = trace.is_some_and(|trace| trace.inputs.iter().any(is_too_early));
+        if was_too_early {
+            context.jvms.warm.stop_preloading();
+        }
+        let is_build_state = !was_too_early && stamp == self.order.stamp_for(test, &uses.reads);
         let observed = ObservedRun {
             jvm,
             build_state: is_build_state.then_some(stamp),

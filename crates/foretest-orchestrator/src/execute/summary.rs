@@ -25,7 +25,7 @@ impl Execution<'_> {
                 summary.pending += 1;
             } else if ended.contains(&index) {
                 continue;
-            } else if !test.is_at_risk() {
+            } else if self.recorder.is_clean(index) {
                 summary.clean += 1;
                 summary.saved_seconds += test.stored.seconds.unwrap_or(0.0);
             } else if !self.context.plan.elsewhere.contains(&index) {
@@ -68,7 +68,7 @@ impl Execution<'_> {
     /// The suites in which tests ran, and every one that was at risk passed.
     pub(crate) fn green_suites(&self) -> Vec<usize> {
         let tests = &self.context.inventory.tests;
-        let mut at_risk: Vec<bool> = tests.iter().map(|test| test.is_at_risk()).collect();
+        let mut at_risk: Vec<bool> = (0..tests.len()).map(|test| !self.recorder.is_clean(test)).collect();
         let mut green = vec![false; self.context.inventory.suites.len()];
         for &(test, failed) in self.recorder.ended() {
             at_risk[test] = failed;

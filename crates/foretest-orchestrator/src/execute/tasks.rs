@@ -92,7 +92,11 @@ fn worth_trying_early<'a>(
     let suite = &context.inventory.suites[in_order.suite];
     let in_build_tool = suite.launch.through_build_tool.is_some();
     // An early failure may be false, and only its confirmation would show that.
-    if in_build_tool || !context.confirms() || context.seconds_left().is_some() {
+    if in_build_tool
+        || context.jvms.warm.serves(&suite.launch)
+        || !context.confirms()
+        || context.seconds_left().is_some()
+    {
         return 0;
     }
     let (mut waits, mut elapsed) = (FxHashMap::default(), 0.0);

@@ -1,11 +1,11 @@
 //! Threads that each drive one JVM at a time, taking tasks from a shared queue.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use foretest_core::event::Printed;
 use foretest_core::{Cancel, Error, ErrorKind, Result};
@@ -30,6 +30,11 @@ const QUICK_START_SECONDS: f64 = 1.0;
 pub(super) enum Report {
     Begun(Task),
     Printed(Printed),
+    /// How long a JVM took from its first request to its first test.
+    FirstStart {
+        suite: usize,
+        seconds: f64,
+    },
     Progress {
         suite: usize,
         root: usize,
@@ -57,6 +62,7 @@ struct SuiteWork {
     /// How many JVMs may run at once.
     forks: usize,
     limits: Limits,
+    busy_limits: HashMap<String, Duration>,
     /// The expected time of all its tasks.
     seconds: f64,
     /// Whether a worker has taken one of them.
@@ -70,12 +76,14 @@ impl<'a> WorkerPool<'a> {
         let work = |(index, suite): (usize, &Suite)| SuiteWork {
             forks: workers.unwrap_or(suite.launch.forks).max(1),
             limits: context.limits(index),
+            busy_limits: HashMap::new(),
             seconds: 0.0,
             is_begun: AtomicBool::new(false),
         };
         let mut suites: Vec<SuiteWork> = inventory.suites.iter().enumerate().map(work).collect();
         for task in &tasks {
             suites[task.job.suite].seconds += task.job.seconds;
+            suites[task.job.suite].busy_limits.extend(context.busy_limits(&task.job.tests, 1));
         }
         let (queue, stop) = Default::default();
         let pool = Self { inventory, jvms, output: run.output, suites, queue, stop };
@@ -162,7 +170,9 @@ impl<'a> WorkerPool<'a> {
             }
             quick_seconds[suite] -= task.job.seconds;
             let mut jvm = self.jvm_for(&task, quick_seconds[suite] > 0.0)?;
-            jvm.is_used = true;
+            if !jvm.is_used {
+                jvm.runner.limit_busy_tests(self.suites[suite].busy_limits.clone());
+            }
             if task.kind == TaskKind::EarlyTry {
                 jvm.tried_early.extend(&task.job.tests);
             }
@@ -189,6 +199,7 @@ impl<'a> WorkerPool<'a> {
         let lines = OutputLines::new(self.output, &self.inventory.suites[suite].launch.suite, |printed| {
             let _ = reports.send(Report::Printed(printed));
         });
+        let mut first_asked = (!std::mem::replace(&mut jvm.is_used, true)).then(Instant::now);
         let mut on_progress = |number, progress| match progress {
             Progress::Finished { id, outcome, seconds, setup_seconds, trace } => {
                 let finished = Finished { outcome: outcome_of(outcome), seconds, setup_seconds, trace };
@@ -197,6 +208,10 @@ impl<'a> WorkerPool<'a> {
             }
             progress => {
                 lines.flush();
+                if let Some(asked) = first_asked.take_if(|_| matches!(progress, Progress::Started(_))) {
+                    let _ =
+                        reports.send(Report::FirstStart { suite, seconds: asked.elapsed().as_secs_f64() });
+                }
                 let sent = reports.send(Report::Progress { suite, root, progress });
                 sent.map_or(ControlFlow::Break(()), ControlFlow::Continue)
             }
@@ -227,8 +242,8 @@ impl<'a> WorkerPool<'a> {
         let was_flaky =
             task.job.tests.iter().any(|&test| self.inventory.tests[test].stored.keep_order != KeepOrder::No);
         let fits = |jvm: &Jvm| match task.kind {
-            _ if was_flaky => !jvm.is_used,
-            TaskKind::Fresh => !jvm.is_used,
+            _ if was_flaky => jvm.is_untouched(),
+            TaskKind::Fresh => jvm.is_untouched(),
             TaskKind::InOrder => !task.job.tests.iter().any(|test| jvm.tried_early.contains(test)),
             TaskKind::Free | TaskKind::EarlyTry => true,
         };

@@ -20,7 +20,7 @@ pub(crate) struct CleanSuiteCache {
     pub(crate) tests: usize,
     pub(crate) seconds: f64,
     pub(super) revision: i64,
-    /// The facts of older records that did not hold, and those about shared state, which are always read.
+    /// The facts of older records that did not hold, and the remarks and those about shared state, which are always read.
     pub(super) stale: FactSet,
     pub(crate) matches: SettingMatches,
 }
@@ -45,7 +45,7 @@ impl CleanSuiteCache {
             tests: tests.len(),
             seconds: tests.iter().filter_map(|test| test.stored.seconds).sum(),
             revision: suite.revision,
-            stale: &suite.stale | &suite.state_facts.ids,
+            stale: &suite.stale | &suite.state_facts.ids | &suite.remarks.ids,
             matches: SettingMatches::among(tests, &run.workspace.config),
         };
         Ok(write_cache(&path(run, &suite.launch), &cache)?)

@@ -2,6 +2,7 @@
 
 mod clean_suite_cache;
 mod records;
+mod remarks;
 mod setting_matches;
 mod suite;
 
@@ -60,6 +61,10 @@ pub(crate) struct Test {
     pub(crate) passed_in_other_state: bool,
     /// Whether it only runs as in the build when the build tool starts it.
     pub(crate) needs_build_tool: bool,
+    /// The Spring contexts that it needs, as indexes into its suite's.
+    pub(crate) contexts: Vec<usize>,
+    /// Whether it has an effect outside its JVM, and so may only run when it is due.
+    pub(crate) has_outside_effect: bool,
 }
 
 impl Test {

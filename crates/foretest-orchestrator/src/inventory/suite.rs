@@ -10,6 +10,7 @@ use foretest_store::{Fact, FactId, Listed, ListedTest, StoredSuite};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::remarks::Remarks;
 use super::{Records, Test};
 use crate::Config;
 use crate::diff::CurrentFingerprints;
@@ -28,11 +29,12 @@ pub(crate) struct Suite {
     /// Whether `current` was asked about them all. Only then does its basis cover the records.
     pub(super) saw_every_fact: bool,
     pub(crate) state_facts: StateFacts,
+    pub(crate) remarks: Remarks,
     pub(crate) is_first_seen: bool,
     pub(crate) revision: i64,
     /// How many tests each root class has.
     pub(crate) root_sizes: Vec<usize>,
-    /// The longest that one of its classes has taken to set up.
+    /// The longest that one of its classes has taken to set up, with a start of Spring.
     pub(crate) slowest_setup: f64,
     stored: StoredSuite,
     /// Lists that were made in this run, by root class.
@@ -46,7 +48,7 @@ impl Suite {
         current: impl Into<Arc<CurrentFingerprints>>,
     ) -> Self {
         let (Records { stored, facts, holding: vouched_for, .. }, current) = (records, current.into());
-        let state_facts = StateFacts::among(&facts);
+        let (state_facts, remarks) = (StateFacts::among(&facts), Remarks::among(&facts));
         let (holding, changed): (Vec<Fact>, Vec<Fact>) =
             facts.into_par_iter().partition(|fact| current.fingerprint(&fact.input) == fact.fingerprint);
         Self {
@@ -57,7 +59,9 @@ impl Suite {
             is_first_seen: stored.tests.is_empty(),
             revision: stored.revision,
             root_sizes: Vec::new(),
-            slowest_setup: stored.tests.values().map(|test| test.setup_seconds).fold(0.0, f64::max),
+            slowest_setup: stored.tests.values().map(|test| test.setup_seconds).fold(0.0, f64::max)
+                + remarks.slowest_start_seconds,
+            remarks,
             launch,
             current,
             stored,
@@ -116,10 +120,13 @@ impl Suite {
                     state_use: None,
                     passed_in_other_state: false,
                     needs_build_tool: tags.iter().any(|tag| tag == NEEDS_BUILD_TOOL),
+                    contexts: Vec::new(),
+                    has_outside_effect: false,
                 });
             }
         }
         self.state_facts.judge(self, &mut tests);
+        self.remarks.describe(&mut tests);
         self.root_sizes = vec![0; self.launch.test_classes.len()];
         tests.iter().flat_map(|test| &test.roots).for_each(|&root| self.root_sizes[root] += 1);
         self.stored = StoredSuite::default();

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use foretest_agent::Agent;
 use foretest_build::Builder;
-use foretest_core::event::Summary;
+use foretest_core::event::{Summary, Verdict};
 use foretest_core::{Cancel, Error, ErrorKind, Event, Input, Result};
 use foretest_java::{Build, Launch};
 use foretest_store::Store;
@@ -42,7 +42,11 @@ pub struct Pipeline {
     jvms: Jvms,
     watched: Watched,
     is_warm: bool,
+    /// The suites as the last run built them, for warming up after it.
+    to_warm: Suites,
 }
+
+type Suites = Vec<(Launch, Arc<CurrentFingerprints>)>;
 
 impl Pipeline {
     /// Prepares to work on a workspace. Nothing is built or started yet.
@@ -51,13 +55,23 @@ impl Pipeline {
         let hashes = Arc::new(FileHashes::load(workspace.work_dir().join("hashes")));
         let (jvms, mut watched) = (Jvms::new(&workspace), Watched::default());
         watched.add_workspace(&workspace);
-        Ok(Self { workspace, builder, hashes, outputs: Outputs::default(), jvms, watched, is_warm: false })
+        Ok(Self {
+            workspace,
+            builder,
+            hashes,
+            outputs: Outputs::default(),
+            jvms,
+            watched,
+            is_warm: false,
+            to_warm: Vec::new(),
+        })
     }
 
     /// Keeps a compiler and spare, warmed test JVMs between runs. They end with the pipeline.
     pub fn keep_warm(&mut self) {
         self.builder.keep_warm();
         self.is_warm = true;
+        self.jvms.warm.switch_on();
     }
 
     /// Has `listener` hear of each path in the project that a test wrote, once that test has ended.
@@ -97,6 +111,7 @@ impl Pipeline {
         wanted.options.selection.all |= !wanted.targets.is_empty();
         let (clock, options) = (Clock::start(), &wanted.options);
         let mut summary = Summary::default();
+        self.jvms.warm.give_way();
         let mut opened = self.open_store(cancel, &clock, &mut |event| take(Update::Event(event)));
         let journal = RefCell::new(opened.is_ok().then(|| Journal::begin(&self.workspace)));
         let take = RefCell::new(take);
@@ -149,6 +164,14 @@ impl Pipeline {
             && let Err(error) = self.jvms.keep_spares(&self.likely_launches(&Cancel::default()))
         {
             tracing::warn!("no spare JVM was started: {error}");
+        }
+        let built = std::mem::take(&mut self.to_warm);
+        let has_ended = !matches!(summary.verdict, Verdict::Cancelled | Verdict::Error);
+        if has_ended
+            && !built.is_empty()
+            && let Err(error) = self.jvms.warm.refill(&self.jvms, &built)
+        {
+            tracing::warn!("no JVM was warmed up: {error}");
         }
         summary
     }
@@ -269,19 +292,23 @@ impl Pipeline {
     fn diff(&mut self, build: &Build, wants_snapshot: bool) -> Result<Diff> {
         let Self { workspace, hashes, outputs, .. } = self;
         let Workspace { root, config, .. } = &*workspace;
-        let newly_changed = outputs.refresh(&build.launches, hashes, workspace)?;
+        let newly_changed = outputs.refresh(build, hashes, workspace)?;
         let changed_methods = unreached::note_changes(workspace, newly_changed)?;
         let files = Arc::new(ProjectFiles::new(root, &build.modules, config, Arc::clone(hashes)));
         let jar_entries =
             Arc::new(JarEntries::load(&build.launches, &workspace.work_dir().join("jar-entries"))?);
         let fingerprints_of = |launch| {
-            CurrentFingerprints::new(launch, outputs, Arc::clone(&files), Arc::clone(&jar_entries), config)
+            CurrentFingerprints::new(launch, outputs, Arc::clone(&files), Arc::clone(&jar_entries), workspace)
         };
-        let for_snapshot =
-            build.launches.iter().map(|launch| (launch.clone(), Arc::new(fingerprints_of(launch))));
+        let suites = || {
+            build.launches.iter().map(|launch| (launch.clone(), Arc::new(fingerprints_of(launch)))).collect()
+        };
+        if self.jvms.warm.is_on() {
+            self.to_warm = suites();
+        }
         Ok(Diff {
             fingerprints: build.launches.iter().map(fingerprints_of).collect(),
-            for_snapshot: wants_snapshot.then(|| for_snapshot.collect()),
+            for_snapshot: wants_snapshot.then(suites),
             sources: Arc::new(Sources::new(root, &build.modules, outputs.trees())),
             changed_methods,
         })
@@ -356,7 +383,7 @@ struct Diff {
     /// One for each of the build's launches.
     fingerprints: Vec<CurrentFingerprints>,
     /// A snapshot has its own, since these remember what they were asked, and the records rest on that.
-    for_snapshot: Option<Vec<(Launch, Arc<CurrentFingerprints>)>>,
+    for_snapshot: Option<Suites>,
     sources: Arc<Sources>,
     /// The methods of main code that changed since the last whole run.
     changed_methods: BTreeSet<Input>,

@@ -9,7 +9,7 @@ use foretest_sys::write_cache;
 use crate::config::AtConfidence;
 use crate::coverage::Measurement;
 use crate::execute::Execution;
-use crate::inventory::{CleanSuiteCache, Inventory};
+use crate::inventory::{CleanSuiteCache, Inventory, Test};
 use crate::jvms::Jvms;
 use crate::paper::PaperTools;
 use crate::plan::{EarlyVerdict, Plan};
@@ -36,10 +36,17 @@ impl Planned<'_> {
     /// Emits the plan, and the ranks of the tests that are selected or at risk, or of all.
     pub(super) fn announce(&self, every_test: bool, emit: Emit<'_>) -> Result<()> {
         let Self { run, inventory, plan, .. } = self;
-        emit(Event::Plan(plan.event(
-            inventory,
-            unreached::among(run.store, run.sources, inventory, plan, self.changed_methods)?,
-        )));
+        let unreached = unreached::among(run.store, run.sources, inventory, plan, self.changed_methods)?;
+        // Any other edit is likely to need the contexts loaded again.
+        let only_bodies = plan.grounds.changed.iter().all(|(input, _)| matches!(input, Input::Method { .. }));
+        let is_started = |test: &Test| {
+            let mut outcomes = test
+                .contexts
+                .iter()
+                .map(|&context| &inventory.suites[test.suite].remarks.contexts[context].outcome);
+            only_bodies && outcomes.all(|outcome| self.jvms.warm.has_preloaded(outcome))
+        };
+        emit(Event::Plan(plan.event(inventory, unreached, &is_started)));
         for (test, selected) in plan.running_order(inventory) {
             if every_test || selected || inventory.tests[test].is_at_risk() {
                 emit(Event::Rank(plan.rank(inventory, test, selected)));
@@ -85,7 +92,7 @@ impl Planned<'_> {
             .as_ref()
             .map(|stored| Measurement::begin(run, inventory, stored))
             .transpose()?;
-        let mut execution = Execution::new(run, inventory, plan, jvms, options, emit);
+        let mut execution = Execution::new(run, inventory, plan, jvms, request, emit);
         let mut outcome = execution.run();
         if let (Ok(()), Some(coverage)) = (&outcome, &mut coverage) {
             // A JVM logs its last probes as it ends.

@@ -2,6 +2,7 @@
 
 use foretest_bn::{Background, Candidate, Change, Evidence, Past, Standing};
 use foretest_core::{Input, Result};
+use foretest_select::SharedStarts;
 use foretest_store::{Calls, Fact, InputId, Store};
 use rustc_hash::FxHashMap;
 
@@ -19,6 +20,7 @@ impl EvidenceWithInputs {
     pub(crate) fn gather(
         store: &Store,
         inventory: &Inventory,
+        starts: &SharedStarts,
         strategy: Strategy,
         every_test: bool,
     ) -> Result<Self> {
@@ -39,7 +41,7 @@ impl EvidenceWithInputs {
             tests.push(Candidate {
                 class: class.to_owned(),
                 name: name.to_owned(),
-                seconds: test.stored.seconds.unwrap_or(0.0),
+                seconds: test.stored.seconds.unwrap_or(0.0) + starts.seconds([tests.len()]),
                 standing: standing(suite, test),
                 times_failed: test.stored.failures.saturating_sub(test.stored.flakes),
                 calls,

@@ -2,18 +2,20 @@
 
 mod chance;
 mod confidence;
+mod context_check;
 mod evidence;
 mod filter;
 mod groups;
 mod idle_settings;
 mod learning;
 mod reasons;
+mod starts;
 
 use std::time::Duration;
 
 use foretest_bn::{Forecast, Ranker, RiskModel};
 use foretest_core::Result;
-use foretest_select::{Cohesion, Job, Slot, Standing, schedule, within_budget};
+use foretest_select::{Cohesion, Job, SharedStarts, Slot, Standing, schedule, within_budget_with};
 use foretest_store::Store;
 use rustc_hash::FxHashSet;
 
@@ -42,6 +44,9 @@ pub(crate) struct Plan {
     /// For each test, whether the flags let it run.
     pub(crate) allowed: Vec<bool>,
     pub(crate) slots: Vec<Slot>,
+    pub(crate) starts: SharedStarts,
+    /// Tests at risk that only run if their Spring context does not come out as it did before.
+    pub(crate) set_aside: Vec<usize>,
     pub(crate) grounds: EvidenceWithInputs,
     /// The network of `bn`, under that strategy.
     pub(crate) classes: Option<ClassRanking>,
@@ -87,8 +92,10 @@ impl Plan {
         let strategy = selection.strategy_under(config);
         let threshold = selection.threshold.or(config.threshold(strategy)).map(f64::from);
         let allowed = filter::allowed(inventory, selection, emit)?;
-        let grounds = EvidenceWithInputs::gather(store, inventory, strategy, every_test || selection.all)?
-            .keep_calls(store, strategy == Strategy::Sbrm && config.sbrm.compares_pairs())?;
+        let starts = starts::shared_starts(inventory);
+        let grounds =
+            EvidenceWithInputs::gather(store, inventory, &starts, strategy, every_test || selection.all)?
+                .keep_calls(store, strategy == Strategy::Sbrm && config.sbrm.compares_pairs())?;
         let mut slots = groups::slots(inventory);
         let classes = rank_classes(emit)?;
         let background = grounds.background(store, inventory)?;
@@ -110,6 +117,8 @@ impl Plan {
             elsewhere: FxHashSet::default(),
             allowed,
             slots,
+            starts,
+            set_aside: Vec::new(),
             forecast,
             grounds,
             classes,
@@ -126,17 +135,28 @@ impl Plan {
         let mut chosen: Vec<bool> =
             (0..plan.allowed.len()).map(|test| plan.allowed[test] && wanted(test)).collect();
         plan.add_assumed_tests(inventory, selection, &mut chosen);
+        let is_cut = selection.shard.is_some()
+            || selection.budget.is_some()
+            || selection.confidence_to(AtConfidence::Stop, config).is_some();
+        if !is_cut
+            && !selection.all
+            && threshold.is_none()
+            && inventory.coverage.is_none()
+            && plan.classes.is_none()
+        {
+            plan.set_aside = context_check::set_aside(inventory, &plan.slots, &mut chosen);
+        }
         plan.order = plan.in_order(inventory, &chosen, &[]);
         if let Some(confidence) = selection.confidence_to(AtConfidence::Stop, config) {
             plan.stop_at(confidence, inventory, selection);
         }
         if let Some(shard) = selection.shard {
-            let ours = shard.part_of(&plan.order);
+            let ours = shard.part_with(&plan.order, &plan.starts);
             plan.elsewhere = &tests_of(&plan.order) - &tests_of(&ours);
             plan.order = ours;
         }
         if let Some(budget) = selection.budget {
-            plan.order = within_budget(&plan.order, Duration::from(budget).as_secs_f64());
+            plan.order = within_budget_with(&plan.order, Duration::from(budget).as_secs_f64(), &plan.starts);
         }
         Ok(plan)
     }
@@ -180,6 +200,7 @@ impl Plan {
             ranker.observe(test, false);
             order.push(self.slots[test]);
         }
+        self.starts.keep_together(&mut order);
         // Nothing is known of a test that has never run but the build's order, which is the safest.
         order.sort_by_key(|slot| {
             let test = &inventory.tests[slot.test];

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Chance, Plan, filter};
 use crate::config::TestGlob;
 use crate::inventory::{Inventory, Test};
+use crate::state_facts::build_order;
 
 /// Changes named among a test's reasons. The rest are counted.
 const CHANGES_NAMED: usize = 5;
@@ -34,7 +35,12 @@ pub struct Explanation {
 }
 
 impl Plan {
-    pub(crate) fn event(&self, inventory: &Inventory, unreached: Vec<String>) -> event::Plan {
+    pub(crate) fn event(
+        &self,
+        inventory: &Inventory,
+        unreached: Vec<String>,
+        is_started: &dyn Fn(&Test) -> bool,
+    ) -> event::Plan {
         let count = |is: fn(&Test) -> bool| inventory.tests.iter().filter(|test| is(test)).count();
         let change =
             |(input, tests): &(Input, usize)| event::Change { name: input.to_string(), tests: *tests };
@@ -43,7 +49,7 @@ impl Plan {
             version: FORMAT_VERSION,
             total: inventory.total(),
             selected: self.order.len(),
-            estimated_seconds: schedule(&self.order).iter().map(|job| job.seconds).sum::<f64>().max(0.0),
+            estimated_seconds: self.estimated_seconds(inventory, is_started),
             at_risk: count(Test::is_at_risk),
             new: never_ran,
             failed_before: count(|test| test.standing.is_red()),
@@ -52,6 +58,23 @@ impl Plan {
             changes: self.grounds.changed.iter().map(change).collect(),
             unreached,
         }
+    }
+
+    /// The time of the selected tests and their writers, with the contexts that have yet to start.
+    fn estimated_seconds(&self, inventory: &Inventory, is_started: &dyn Fn(&Test) -> bool) -> f64 {
+        let selected: BTreeSet<usize> = self.order.iter().map(|slot| slot.test).collect();
+        let reads = |&test: &usize| {
+            inventory.tests[test].state_use.as_ref().is_some_and(|used| !used.uses.reads.is_empty())
+        };
+        let mut slots = self.order.clone();
+        if selected.iter().any(reads) {
+            let all = build_order(inventory).with_writers(selected.iter().copied(), |_| &[]);
+            slots.extend(
+                all.difference(&selected).filter(|&&test| self.allowed[test]).map(|&test| self.slots[test]),
+            );
+        }
+        let to_start = slots.iter().map(|slot| slot.test).filter(|&test| !is_started(&inventory.tests[test]));
+        schedule(&slots).iter().fold(self.starts.seconds(to_start), |sum, job| sum + job.seconds)
     }
 
     /// Every test with whether it is selected: those that are in running order, then the others.
@@ -151,6 +174,9 @@ impl Plan {
         }
         if reasons.is_empty() {
             reasons.push("has a record that is no longer whole".to_owned());
+        }
+        if self.set_aside.binary_search(&index).is_ok() {
+            reasons.push("only runs if its Spring context comes out differently".to_owned());
         }
         if !test.is_at_risk() && inventory.lacks_coverage(index) {
             reasons.push("has no coverage for today's class files".to_owned());

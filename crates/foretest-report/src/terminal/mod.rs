@@ -158,6 +158,13 @@ impl Reporter for Terminal {
         self.print(lines)
     }
 
+    fn early(&mut self, result: &TestResult) -> Result<()> {
+        if ResultKind::of(result) != ResultKind::Failed {
+            return Ok(());
+        }
+        self.print(self.wording.early_failure(result))
+    }
+
     fn printed(&mut self, printed: &Printed) -> Result<()> {
         if printed.shown.is_empty() {
             return Ok(());

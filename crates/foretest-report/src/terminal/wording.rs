@@ -64,6 +64,15 @@ impl Wording {
         format!("{}{details}\n", self.result(result))
     }
 
+    /// A failure in a warm JVM, which a clean one has yet to confirm.
+    #[doc(hidden)]
+    pub fn early_failure(self, result: &TestResult) -> String {
+        let details = result.failure.as_ref().map(|failure| self.details(failure)).unwrap_or_default();
+        let (label, note) =
+            (self.paint(RED, "EARLY FAIL"), self.paint(DIM, "(in a warm JVM, not confirmed yet)"));
+        format!("{label} {} {note}\n{details}\n", case_name(result))
+    }
+
     /// One line with a test's outcome.
     pub fn result(self, result: &TestResult) -> String {
         let label = match ResultKind::of(result) {

@@ -68,7 +68,7 @@ impl RunArgs {
             targets: self.names.iter().map(target).collect(),
             show_output: self.show_output,
             debugger: self.debug.map(|port| port.map_or(Debugger::AnyPort, Debugger::Port)),
-            wants_snapshot: false,
+            ..RunRequest::default()
         }
     }
 }
@@ -124,6 +124,7 @@ pub(crate) fn report_run(
                 }
                 reporters.event(&event)
             }
+            Update::Early(result) => reporters.early(&result),
             Update::Printed(printed) => reporters.printed(&printed),
             Update::DebuggerAwaited { .. } | Update::Snapshot(_) => Ok(()),
         };

@@ -15,6 +15,8 @@ const MOST_OUTPUT: usize = 200;
 pub(super) struct Board {
     /// Failed and flaky tests, each with whether this round has seen it so.
     troubled: Vec<(TestResult, bool)>,
+    /// Failures in the warm JVM whose tests have no result yet.
+    early: Vec<TestResult>,
     errors: Vec<Error>,
     notices: Vec<String>,
     plan: Option<Plan>,
@@ -51,10 +53,15 @@ impl Board {
                 if !self.has_targets && !matches!(summary.verdict, Verdict::Cancelled | Verdict::Error) {
                     self.troubled.retain(|&(_, is_current)| is_current);
                 }
+                self.early.clear();
                 self.summary = Some(summary.clone());
             }
             _ => {}
         }
+    }
+
+    pub(super) fn early(&mut self, result: TestResult) {
+        self.early.extend(Some(result).filter(is_failure));
     }
 
     pub(super) fn printed(&mut self, printed: Printed) {
@@ -78,6 +85,7 @@ impl Board {
         let is_same = |(other, _): &(TestResult, bool)| {
             other.key == result.key && other.invocation == result.invocation
         };
+        self.early.retain(|early| early.key != result.key || early.invocation != result.invocation);
         let is_troubled = matches!(result.status, Status::Failed | Status::Flaky);
         match (self.troubled.iter().position(is_same), is_troubled) {
             (Some(place), true) => self.troubled[place] = (result.clone(), true),
@@ -93,6 +101,9 @@ impl Board {
             return wording.summary(summary).trim_end().to_owned();
         }
         match self.troubled.iter().filter(|(result, is_current)| *is_current && is_failure(result)).count() {
+            0 if !self.early.is_empty() => {
+                format!("RUNNING ({}) {}", counted(self.early.len(), "early failure"), self.activity)
+            }
             0 => format!("RUNNING {}", self.activity),
             failures => format!("RUNNING ({}) {}", counted(failures, "failure"), self.activity),
         }
@@ -101,6 +112,7 @@ impl Board {
     /// What needs the user's eye most comes first.
     pub(super) fn body(&self, wording: Wording) -> String {
         let mut text: String = self.errors.iter().map(|error| wording.error(error) + "\n").collect();
+        text.extend(self.early.iter().take(MOST_IN_FULL).map(|result| wording.early_failure(result)));
         let shown = self.troubled.iter().filter(|(_, is_current)| *is_current || self.errors.is_empty());
         let (failures, others): (Vec<_>, Vec<_>) =
             shown.map(|(result, _)| result).partition(|result| is_failure(result));

@@ -151,7 +151,30 @@ final class Callers {
     return className.startsWith("foretest.") && !className.startsWith("foretest.agent.");
   }
 
-  private static boolean startsWithAny(String name, String[] prefixes) {
+  /** Whether one of these methods has led here through libraries alone. */
+  boolean isBeneath(String[] methods) {
+    for (StackTraceElement frame : libraries) {
+      if (startsWithAny(nameOf(frame), methods)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  boolean hasFrame(String[] methods) {
+    for (StackTraceElement frame : frames) {
+      if (startsWithAny(nameOf(frame), methods)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static String nameOf(StackTraceElement frame) {
+    return frame.getClassName() + '.' + frame.getMethodName();
+  }
+
+  static boolean startsWithAny(String name, String[] prefixes) {
     for (String prefix : prefixes) {
       if (name.startsWith(prefix)) {
         return true;

@@ -22,7 +22,10 @@ final class Connections {
   private Connections() {}
 
   /** The port may not be chosen yet, so the socket is asked for it later. */
-  static void binding(Object socket) {
+  static void binding(Object socket, Object address) {
+    if (address instanceof InetSocketAddress && ((InetSocketAddress) address).getPort() != 0) {
+      Services.noteEffect();
+    }
     SERVERS.add(new WeakReference<>(socket));
   }
 

@@ -35,6 +35,7 @@ final class Databases {
   }
 
   static void run(String sql) {
+    Services.sending(sql);
     if (isQuery(sql)) {
       read();
     } else {

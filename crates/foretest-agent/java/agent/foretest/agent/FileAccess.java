@@ -15,6 +15,13 @@ final class FileAccess {
 
   private static final String CLASS = ".class";
 
+  /**
+   * It reads the class file of each component for its annotations and its {@code @Bean} methods.
+   */
+  private static final String[] CONFIGURATION_PARSER = {
+    "org.springframework.context.annotation.ConfigurationClassParser"
+  };
+
   /** For each path that this JVM changed, the last drain in which it did. */
   private static final Map<String, Integer> WRITTEN = new ConcurrentHashMap<>();
 
@@ -102,6 +109,9 @@ final class FileAccess {
     if (place != null && place.role == Places.Role.PRIVATE) {
       return;
     }
+    if (place == null || place.role != Places.Role.TEMPORARY) {
+      Services.noteEffect();
+    }
     Integer earlier = WRITTEN.put(path, Wire.drains);
     if (earlier == null || earlier != Wire.drains) {
       Observation initialiser = ThreadState.current().context.initialiser;
@@ -140,6 +150,9 @@ final class FileAccess {
   }
 
   private static void usedOutput(String name, Use use) {
+    if (Scans.covers(name, use) || BuildStamps.covers(name, use)) {
+      return;
+    }
     if (use == Use.LIST) {
       Reads.note(Observation.Kind.RESOURCE_LISTING, name);
     } else if (!name.endsWith(CLASS)) {
@@ -153,8 +166,10 @@ final class FileAccess {
             callers.readsOnlyMetadata()
                 ? Observation.Kind.CLASS_METADATA
                 : Observation.Kind.CLASS_FILE;
+        String detail = callers.isBeneath(CONFIGURATION_PARSER) ? Observation.ANNOTATED : "";
         Reads.note(
-            Observations.of(kind, name.substring(0, name.length() - CLASS.length())), callers);
+            Observations.of(kind, name.substring(0, name.length() - CLASS.length()), detail),
+            callers);
       }
     }
   }

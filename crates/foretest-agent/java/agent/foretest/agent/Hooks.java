@@ -49,7 +49,23 @@ public final class Hooks {
     SPRING_CONTEXT,
     SPRING_CONTEXT_FOUND,
     SPRING_BEAN,
+    /** A name, and its bean. */
     SPRING_SINGLETON,
+    /** The advisors that apply, and the bean's class. */
+    SPRING_ADVISORS,
+    SPRING_POINTCUT,
+    /** A scanner, and its base package. */
+    SCAN_COMPONENTS,
+    SCAN_ENTITIES,
+    SCAN_MAPPINGS,
+    /** Spring Boot's view of a generated resource, and a key. */
+    BUILD_STAMP,
+    /**
+     * Reflection that shows a class's annotations, supertypes or constructors, and no other member.
+     */
+    ANNOTATIONS,
+    /** A path on this machine that a container gets to see. */
+    MOUNT,
     /** A cache, and its name. */
     SPRING_CACHE,
     /** A file's attributes, and its path. */
@@ -99,6 +115,8 @@ public final class Hooks {
   static void prepare() {
     ProjectClass.named("");
     ClassLookups.found("");
+    MemberLookups.tryingPointcut(null);
+    Callers.startsWithAny("", new String[0]);
     Libraries.defines("");
     Observations.drain();
     SharedState.useKept(
@@ -115,17 +133,37 @@ public final class Hooks {
 
   /** Reflection is by far the most common event, so it has a path of its own. */
   public static void reflected(Class<?> type) {
+    reflected(type, true);
+  }
+
+  private static void reflected(Class<?> type, boolean showsMembers) {
     ThreadState state = ThreadState.current();
     boolean isDirect = state.reflects;
     state.reflects = false;
-    ProjectClass project = state.busy ? null : ProjectClass.named(type.getName());
-    if (project != null) {
+    ProjectClass project = state.busy || type == null ? null : ProjectClass.named(type.getName());
+    if (project == null) {
+      return;
+    }
+    if (!showsMembers) {
+      Recorder.note(isDirect ? project.annotationsRead : project.annotationsReadByLibrary);
+    } else if (isDirect || project.isFullyReflected) {
       Recorder.note(isDirect ? project.reflected : project.reflectedByLibrary);
+    } else {
+      state.busy = true;
+      try {
+        Recorder.note(MemberLookups.byLibrary(project, state));
+      } finally {
+        state.busy = false;
+      }
     }
   }
 
   /** Any other event, by its ordinal. */
   public static void on(Object first, Object second, int event) {
+    if (event == Event.ANNOTATIONS.ordinal()) {
+      reflected((Class<?>) first, false);
+      return;
+    }
     if (event >= Event.MAP_ENTRY.ordinal()) {
       if (first == VARIABLES && event == Event.WHOLE_MAP.ordinal()) {
         on(first, null, Event.WHOLE_ENVIRONMENT.ordinal());
@@ -269,7 +307,12 @@ public final class Hooks {
         ClassLookups.wanted(((Class<?>) subject).getName());
         break;
       case START_PROCESS:
-        unseen("starts a process");
+        if (!Services.isStartingHelper()) {
+          unseen("starts a process");
+        }
+        break;
+      case MOUNT:
+        Services.mounting((String) subject);
         break;
       case LOAD_NATIVE:
         if (!(subject instanceof Class)
@@ -278,10 +321,10 @@ public final class Hooks {
         }
         break;
       case BIND:
-        Connections.binding(subject);
+        Connections.binding(subject, second);
         break;
       case CONNECT:
-        if (Connections.leavesJvm(subject)) {
+        if (Connections.leavesJvm(subject) && !Services.isConnecting()) {
           unseen("opens a connection to something outside its JVM");
         }
         break;

@@ -36,7 +36,14 @@ public class Observation {
     /** The project's own code went through all the variables. */
     WHOLE_ENVIRONMENT,
     SPRING_CONTEXT,
-    UNSEEN
+    UNSEEN,
+    /** A folder, and one of the filters of {@link Scans}. */
+    SCAN,
+    /** A resource, and the key whose value was used. With no key, only the keys count. */
+    PROPERTIES,
+    /** A digest of what came out, then the milliseconds and the test class. */
+    CONTEXT_START,
+    OUTSIDE_EFFECT
   }
 
   /** A method that needs an object which one of its class's constructors made. */
@@ -47,6 +54,9 @@ public class Observation {
 
   /** A method beneath which everything is recorded only in its region. */
   public static final int DETACHED = 4;
+
+  /** The detail of reflection that sees only annotations, constructors and annotated members. */
+  static final String ANNOTATED = "annotated";
 
   private static final int[] NO_PACKAGES = {};
 

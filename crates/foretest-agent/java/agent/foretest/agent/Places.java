@@ -38,6 +38,8 @@ final class Places {
   private static final Map<String, Place> BY_PATH = new HashMap<>();
   private static final List<Place> OUTPUTS = new ArrayList<>();
 
+  private static String root;
+
   private Places() {}
 
   /** Reads triples of role, path and detail, which zero bytes keep apart. */
@@ -59,7 +61,7 @@ final class Places {
       String path = words[i + 1];
       switch (words[i]) {
         case "root":
-          add(Role.ROOT, path, "");
+          root = add(Role.ROOT, path, "").path;
           break;
         case "output":
           OUTPUTS.add(add(Role.OUTPUT, path, words[i + 2]));
@@ -92,6 +94,10 @@ final class Places {
       }
     }
     return null;
+  }
+
+  static boolean mentionsProject(String text) {
+    return root != null && text.contains(root);
   }
 
   static boolean isPackedOutput(String archive) {

@@ -30,6 +30,13 @@ public final class ProjectClass {
   final Observation wanted;
   final Observation reflected;
   final Observation reflectedByLibrary;
+  final Observation annotationsRead;
+  final Observation annotationsReadByLibrary;
+  final Observation reflectedForContext;
+
+  /** Whether a library has seen all of its members, so that it no longer matters who asks. */
+  volatile boolean isFullyReflected;
+
   private final Set<Observation> methods = new LinkedHashSet<>();
 
   private ProjectClass(String name, boolean isTestCase, boolean holdsTests, int[] supertypes) {
@@ -39,10 +46,16 @@ public final class ProjectClass {
     wanted = Observations.of(Observation.Kind.WANTED_CLASS, name);
     reflected = Observations.of(Observation.Kind.REFLECTION, name);
     reflectedByLibrary = Observations.of(Observation.Kind.LIBRARY_REFLECTION, name);
+    annotationsRead = Observations.of(Observation.Kind.REFLECTION, name, Observation.ANNOTATED);
+    annotationsReadByLibrary =
+        Observations.of(Observation.Kind.LIBRARY_REFLECTION, name, Observation.ANNOTATED);
+    reflectedForContext = Observations.of(Observation.Kind.REFLECTION, name, "for context");
     loaded.names = supertypes;
     loaded.flags = holdsTests ? Observation.BELONGS_TO_TESTS : 0;
     reflected.flags = loaded.flags;
     reflectedByLibrary.flags = loaded.flags;
+    annotationsRead.flags = loaded.flags;
+    annotationsReadByLibrary.flags = loaded.flags;
   }
 
   /** Null unless it is a loaded class of the project. */
@@ -65,10 +78,6 @@ public final class ProjectClass {
   }
 
   static ProjectClass define(String name, boolean isTestCode, byte[] bytes) {
-    ProjectClass known = named(name.replace('/', '.'));
-    if (known != null) {
-      return known;
-    }
     ConstantPool pool = new ConstantPool(bytes);
     boolean isTestCase = isTestCode && isTestCase(pool.superclass());
     boolean holdsTests = isTestCase;
@@ -82,6 +91,11 @@ public final class ProjectClass {
         }
       }
       Libraries.mentionedByProject(pool.packages());
+      // Another class loader defines it too, or it is being redefined after an edit.
+      ProjectClass known = named(name.replace('/', '.'));
+      if (known != null) {
+        return known;
+      }
       ProjectClass project =
           new ProjectClass(name, isTestCase, holdsTests, pool.supertypePackages());
       BY_BINARY_NAME.put(name.replace('/', '.'), project);

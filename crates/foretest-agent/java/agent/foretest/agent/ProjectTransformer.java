@@ -44,7 +44,7 @@ final class ProjectTransformer implements ClassFileTransformer {
             @Override
             public byte[] run() {
               ConstantPool pool = ConstantPool.of(bytes);
-              return pool == null ? null : define(loader, pool, domain, bytes);
+              return pool == null ? null : define(loader, pool, domain, bytes, redefined == null);
             }
           });
     } catch (RuntimeException | Error error) {
@@ -56,7 +56,7 @@ final class ProjectTransformer implements ClassFileTransformer {
   }
 
   private byte[] define(
-      ClassLoader loader, ConstantPool pool, ProtectionDomain domain, byte[] bytes) {
+      ClassLoader loader, ConstantPool pool, ProtectionDomain domain, byte[] bytes, boolean isNew) {
     String name = pool.name();
     ClassLookups.found(name);
     CodeSource source = domain == null ? null : domain.getCodeSource();
@@ -86,7 +86,9 @@ final class ProjectTransformer implements ClassFileTransformer {
     String problem = "its class loader cannot see the agent";
     try {
       ProjectClass project = ProjectClass.define(name, output.holdsTests(), bytes);
-      Recorder.note(project.loaded);
+      if (isNew) {
+        Recorder.note(project.loaded);
+      }
       if (seesAgent(loader)) {
         byte[] probed = rewriter.addProbes(project, bytes);
         project.hasProbes = true;

@@ -8,44 +8,47 @@ import java.util.List;
  * shared.
  */
 final class SpringContexts {
-  /** For each context that the test thread is looking for, where to return to. A parent is last. */
-  private static final List<Context> OUTER = new ArrayList<>();
+  /** The contexts that the test thread is looking for. A parent is last. */
+  private static final List<ContextStart> STARTS = new ArrayList<>();
 
   /** Those that were found last: one, and its parents. */
   private static final List<Observation> IN_USE = new ArrayList<>();
 
   private SpringContexts() {}
 
-  static void finding(int configuration) {
+  static void finding(Object configuration) {
     Observation context =
-        Observations.of(Observation.Kind.SPRING_CONTEXT, Integer.toString(configuration));
+        Observations.of(
+            Observation.Kind.SPRING_CONTEXT, Integer.toString(configuration.hashCode()));
     Recorder.note(context);
     ThreadState state = ThreadState.current();
     synchronized (SharedState.LOCK) {
-      if (OUTER.isEmpty()) {
+      if (STARTS.isEmpty()) {
         IN_USE.clear();
       }
       IN_USE.add(context);
-      OUTER.add(state.context);
+      STARTS.add(new ContextStart(configuration, state.context));
     }
     state.context = state.context.enter(context);
   }
 
   static void found() {
     synchronized (SharedState.LOCK) {
-      if (!OUTER.isEmpty()) {
-        Recorder.leave(OUTER.remove(OUTER.size() - 1));
+      if (!STARTS.isEmpty()) {
+        ContextStart start = STARTS.remove(STARTS.size() - 1);
+        start.end(latest());
+        Recorder.leave(start.outer);
       }
     }
   }
 
   /** A context that fails to load is never found. */
   static void drain() {
-    if (!OUTER.isEmpty()
+    if (!STARTS.isEmpty()
         && ThreadState.current().context.isInside(Observation.Kind.SPRING_CONTEXT)) {
-      Recorder.leave(OUTER.get(0));
+      Recorder.leave(STARTS.get(0).outer);
     }
-    OUTER.clear();
+    STARTS.clear();
   }
 
   /** A bean is asked for, by the context or by a test. */
@@ -54,7 +57,12 @@ final class SpringContexts {
   }
 
   /** A lazy bean is made by the first test to need it, for all who get the context later. */
-  static void keepingSingleton() {
+  static void keepingSingleton(String name, Object bean) {
+    synchronized (SharedState.LOCK) {
+      if (latest() != null && bean != null) {
+        latest().addBean(name, bean);
+      }
+    }
     Context current = ThreadState.current().context;
     if (!current.isInside(Observation.Kind.SPRING_CONTEXT)) {
       synchronized (SharedState.LOCK) {
@@ -63,6 +71,18 @@ final class SpringContexts {
         }
       }
     }
+  }
+
+  static void advising(Class<?> target, List<?> advisors) {
+    synchronized (SharedState.LOCK) {
+      if (latest() != null) {
+        latest().addAdvisors(target, advisors);
+      }
+    }
+  }
+
+  private static ContextStart latest() {
+    return STARTS.isEmpty() ? null : STARTS.get(STARTS.size() - 1);
   }
 
   /** The names of proxies and lambdas differ from run to run. */

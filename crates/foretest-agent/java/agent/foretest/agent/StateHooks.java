@@ -1,6 +1,7 @@
 package foretest.agent;
 
 import java.lang.reflect.Field;
+import java.util.List;
 
 /** The events in the JDK and in frameworks that lead to shared state. */
 final class StateHooks {
@@ -9,7 +10,7 @@ final class StateHooks {
   static void handle(Hooks.Event event, Object subject, Object second) {
     switch (event) {
       case SPRING_CONTEXT:
-        SpringContexts.finding(subject.hashCode());
+        SpringContexts.finding(subject);
         break;
       case SPRING_CONTEXT_FOUND:
         SpringContexts.found();
@@ -18,7 +19,25 @@ final class StateHooks {
         SpringContexts.using(subject);
         break;
       case SPRING_SINGLETON:
-        SpringContexts.keepingSingleton();
+        SpringContexts.keepingSingleton((String) subject, second);
+        break;
+      case SPRING_ADVISORS:
+        SpringContexts.advising((Class<?>) second, (List<?>) subject);
+        break;
+      case SPRING_POINTCUT:
+        MemberLookups.tryingPointcut(subject);
+        break;
+      case SCAN_COMPONENTS:
+        Scans.findingComponents(subject, (String) second);
+        break;
+      case SCAN_ENTITIES:
+        Scans.findingEntities((String) subject);
+        break;
+      case SCAN_MAPPINGS:
+        Scans.findingMappings();
+        break;
+      case BUILD_STAMP:
+        BuildStamps.using((String) second);
         break;
       case SPRING_CACHE:
         SharedState.useKept(subject, StateName.of("org/springframework/cache/Cache", "" + second));

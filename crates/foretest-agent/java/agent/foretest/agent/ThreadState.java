@@ -34,6 +34,12 @@ final class ThreadState {
   /** Whether code of the project is about to use reflection itself. */
   boolean reflects;
 
+  /** The folder of the known scan that began last, or null. See {@link Scans}. */
+  String scannedFolder;
+
+  /** Whether the pointcut that Spring tried last can only match annotated methods. */
+  boolean pointcutGoesByAnnotations;
+
   private ThreadState creator;
   private final Context startedIn;
   private boolean runsTests;

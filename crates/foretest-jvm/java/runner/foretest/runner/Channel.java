@@ -66,10 +66,14 @@ final class Channel {
     return in.readUnsignedByte();
   }
 
-  String readText() throws IOException {
+  byte[] readBytes() throws IOException {
     byte[] bytes = new byte[in.readInt()];
     in.readFully(bytes);
-    return new String(bytes, StandardCharsets.UTF_8);
+    return bytes;
+  }
+
+  String readText() throws IOException {
+    return new String(readBytes(), StandardCharsets.UTF_8);
   }
 
   List<String> readList() throws IOException {

@@ -3,8 +3,10 @@ package foretest.runner;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 
@@ -15,6 +17,10 @@ public final class Main implements Runnable {
   private static final int DUMP_THREADS = 3;
   private static final int QUIT = 4;
   private static final int WARM_UP_FULLY = 5;
+  private static final int PRELOAD = 6;
+  private static final int REDEFINE = 7;
+  private static final int RELOAD = 8;
+  private static final int MEASURE = 9;
   private static final int WARM_UP_STEPS = 24;
 
   /** Given up when memory runs out, so that there is room to say so. */
@@ -27,6 +33,8 @@ public final class Main implements Runnable {
   private final PrintStream err;
   private final Queue<Object> work = new ArrayDeque<>();
   private int warmUpSteps;
+  private Settings settings;
+  private Driver driver;
 
   private Main(Channel channel) throws IOException {
     this.channel = channel;
@@ -48,7 +56,7 @@ public final class Main implements Runnable {
   }
 
   private void serve() throws Exception {
-    Settings settings = new Settings(channel);
+    settings = new Settings(channel);
     for (Map.Entry<String, String> property : settings.systemProperties.entrySet()) {
       System.setProperty(property.getKey(), property.getValue());
     }
@@ -59,17 +67,17 @@ public final class Main implements Runnable {
     listener.setName("foretest-commands");
     listener.setDaemon(true);
     listener.start();
-    Class<? extends Driver> type = Class.forName(settings.driver).asSubclass(Driver.class);
-    Driver driver =
-        type.getDeclaredConstructor(Settings.class, Events.class).newInstance(settings, events);
+    driver = newDriver();
     channel.send(new Message(Message.READY));
     for (Object next = take(); !next.equals(QUIT); next = take()) {
       if (next instanceof Request) {
-        serve(driver, (Request) next);
+        serve((Request) next);
+      } else if (next instanceof Errand) {
+        ((Errand) next).run();
       } else if (next.equals(WARM_UP_FULLY)) {
-        warmUpFully(driver);
+        warmUpFully();
       } else {
-        warmUp(driver);
+        warmUp();
       }
     }
     driver.close();
@@ -78,7 +86,47 @@ public final class Main implements Runnable {
     System.exit(0);
   }
 
-  private void serve(Driver driver, Request request) throws Exception {
+  private Driver newDriver() throws ReflectiveOperationException {
+    Class<? extends Driver> type = Class.forName(settings.driver).asSubclass(Driver.class);
+    return type.getDeclaredConstructor(Settings.class, Events.class).newInstance(settings, events);
+  }
+
+  /** To foretest this is a discovery that lists nothing. */
+  private void preload(String testClass) throws Exception {
+    driver.prepare();
+    events.started(Events.DISCOVERY);
+    try {
+      SpringTests.loadContext(testClass);
+    } catch (ReflectiveOperationException | LinkageError thrown) {
+      events.requireNewJvm();
+    }
+    events.ended(Events.DISCOVERY);
+    events.done();
+  }
+
+  private void reload(List<String> folders) throws Exception {
+    if (ProjectLoader.current != null) {
+      SpringTests.closeContexts();
+      driver.close();
+    }
+    ProjectLoader.replace(folders);
+    driver = newDriver();
+    answer(1);
+  }
+
+  private void measure() {
+    System.gc();
+    long bytes =
+        Runtime.getRuntime().totalMemory()
+            + ManagementFactory.getMemoryMXBean().getNonHeapMemoryUsage().getCommitted();
+    answer((int) (bytes >> 20));
+  }
+
+  private void answer(int number) {
+    channel.send(new Message(Message.ANSWER).number(number));
+  }
+
+  private void serve(Request request) throws Exception {
     captureOutput();
     driver.prepare();
     events.started(Events.DISCOVERY);
@@ -95,7 +143,7 @@ public final class Main implements Runnable {
     events.done();
   }
 
-  private static void warmUp(Driver driver) {
+  private void warmUp() {
     try {
       driver.warmUp();
       Stacks.describe(new Message(Message.THREW), new AssertionError());
@@ -105,9 +153,9 @@ public final class Main implements Runnable {
   }
 
   /** Repeats the warm-up until its code is compiled, or there is real work. */
-  private void warmUpFully(Driver driver) {
+  private void warmUpFully() {
     for (; warmUpSteps < WARM_UP_STEPS && isIdle(); warmUpSteps++) {
-      warmUp(driver);
+      warmUp();
       try {
         Class.forName("foretest.agent.InstrumenterWarmup")
             .getMethod("step", int.class)
@@ -154,6 +202,17 @@ public final class Main implements Runnable {
           events.dumpThreads(Integer.parseInt(channel.readText()));
         } else if (command == REQUEST) {
           put(new Request(channel));
+        } else if (command == PRELOAD) {
+          String testClass = channel.readText();
+          put((Errand) () -> preload(testClass));
+        } else if (command == REDEFINE) {
+          Redefinition redefinition = new Redefinition(channel);
+          put((Errand) () -> answer(redefinition.apply() ? 1 : 0));
+        } else if (command == RELOAD) {
+          List<String> folders = channel.readList();
+          put((Errand) () -> reload(folders));
+        } else if (command == MEASURE) {
+          put((Errand) this::measure);
         } else if (command == WARM_UP || command == WARM_UP_FULLY || command == QUIT) {
           put(command);
         }
@@ -161,5 +220,10 @@ public final class Main implements Runnable {
     } catch (IOException closed) {
       Shutdown.haltWithDescendants();
     }
+  }
+
+  /** Work for the main thread that keeps a waiting JVM ready. */
+  private interface Errand {
+    void run() throws Exception;
   }
 }

@@ -22,6 +22,7 @@ final class Message {
   static final int USED_STORE = 13;
   static final int STORED_RESOURCE = 14;
   static final int USED_KEY = 15;
+  static final int ANSWER = 16;
 
   private static final int LENGTH_BYTES = 4;
   private static final int LONGEST_TEXT = 128 * 1024;

@@ -17,7 +17,8 @@ final class Reflection {
   private Reflection() {}
 
   static ClassLoader loader() {
-    return Reflection.class.getClassLoader();
+    ClassLoader project = ProjectLoader.current;
+    return project != null ? project : Reflection.class.getClassLoader();
   }
 
   /** The class, not initialised, or null. */

@@ -41,6 +41,7 @@ public final class HookTable {
     table.settings();
     table.fields();
     table.frameworks();
+    table.springReads();
     return table;
   }
 
@@ -122,18 +123,25 @@ public final class HookTable {
   private void classesAndMembers() {
     in("java/lang/Class");
     add(null, 0, NONE, "getDeclaredField", "getDeclaredMethod(", "getDeclaredMethods(");
+    add(null, 0, NONE, "getField(", "getFields(", "getMethod(", "getMethods(");
+    add(null, 0, NONE, "getRecordComponents(", "getNestMembers(");
+    add(Event.ANNOTATIONS, 0, NONE, "annotationData(", "getDeclaredClasses(", "getClasses(");
     add(
-        null,
+        Event.ANNOTATIONS,
         0,
         NONE,
-        "getDeclaredConstructor(",
-        "getDeclaredConstructors(",
-        "getDeclaredClasses(");
-    add(null, 0, NONE, "getField(", "getFields(", "getMethod(", "getMethods(", "getClasses(");
-    add(null, 0, NONE, "getConstructor(", "getConstructors(", "newInstance(", "annotationData(");
-    add(null, 0, NONE, "getGenericSuperclass(", "getGenericInterfaces(", "getTypeParameters(");
-    add(null, 0, NONE, "getAnnotatedSuperclass(", "getAnnotatedInterfaces(");
-    add(null, 0, NONE, "getRecordComponents(", "getPermittedSubclasses(", "getNestMembers(");
+        "getDeclaredConstructor",
+        "getConstructor(",
+        "getConstructors(");
+    add(
+        Event.ANNOTATIONS,
+        0,
+        NONE,
+        "newInstance(",
+        "getTypeParameters(",
+        "getPermittedSubclasses(");
+    add(Event.ANNOTATIONS, 0, NONE, "getGenericSuperclass(", "getGenericInterfaces(");
+    add(Event.ANNOTATIONS, 0, NONE, "getAnnotatedSuperclass(", "getAnnotatedInterfaces(");
     add(Event.ENUM_CONSTANTS, 0, NONE, "getEnumConstantsShared(", "enumConstantDirectory(");
     add(Event.FOR_NAME, 0, NONE, "forName(Ljava/lang/String;");
     add(Event.FOR_NAME, 1, NONE, "forName(Ljava/lang/Module;");
@@ -217,7 +225,7 @@ public final class HookTable {
     add(Event.SPRING_BEAN, RESULT, NONE, "doGetBean(");
     add(Event.SPRING_BEAN, 2, NONE, "registerDisposableBeanIfNecessary(");
     in("org/springframework/beans/factory/support/DefaultSingletonBeanRegistry");
-    add(Event.SPRING_SINGLETON, 0, NONE, "addSingleton(");
+    add(Event.SPRING_SINGLETON, 1, 2, "addSingleton(");
     in(
         "org/springframework/cache/support/AbstractCacheManager",
         "org/springframework/cache/concurrent/ConcurrentMapCacheManager",
@@ -225,8 +233,36 @@ public final class HookTable {
     add(Event.SPRING_CACHE, RESULT, 1, "getCache(");
     in("org/mockito/internal/creation/bytebuddy/MockMethodInterceptor");
     add(Event.USE_MOCK, 1, NONE, "doIntercept(");
+    in("com/github/dockerjava/api/model/Bind");
+    add(Event.MOUNT, 1, NONE, "<init>(Ljava/lang/String;");
     in("org/mockito/internal/util/MockUtil");
     add(Event.RESET_MOCK, 0, NONE, "resetMock(Ljava/lang/Object;");
+  }
+
+  /** The places that show what Spring takes from the classes and resources that it reads. */
+  private void springReads() {
+    in("org/springframework/context/annotation/ClassPathScanningCandidateComponentProvider");
+    add(Event.SCAN_COMPONENTS, 0, 1, "findCandidateComponents(Ljava/lang/String;)");
+    in("org/springframework/orm/jpa/persistenceunit/PersistenceManagedTypesScanner");
+    add(Event.SCAN_ENTITIES, 1, NONE, "scanPackage(Ljava/lang/String;");
+    in("org/springframework/orm/jpa/persistenceunit/DefaultPersistenceUnitManager");
+    add(Event.SCAN_ENTITIES, 2, NONE, "scanPackage(Lorg/springframework/orm/jpa/persistenceunit/");
+    in("org/hibernate/boot/archive/scan/spi/AbstractScannerImpl");
+    add(Event.SCAN_MAPPINGS, 0, NONE, "scan(");
+    // It caches the members, so the JDK would only show who asked first.
+    in("org/springframework/util/ReflectionUtils");
+    add(
+        null,
+        0,
+        NONE,
+        "getDeclaredMethods(Ljava/lang/Class;",
+        "getDeclaredFields(Ljava/lang/Class;");
+    in("org/springframework/aop/support/AopUtils");
+    add(Event.SPRING_POINTCUT, 0, NONE, "canApply(Lorg/springframework/aop/Pointcut;");
+    add(Event.SPRING_ADVISORS, RESULT, 1, "findAdvisorsThatCanApply(");
+    in("org/springframework/boot/info/InfoProperties");
+    add(Event.BUILD_STAMP, 0, 1, "get(Ljava/lang/String;)");
+    add(Event.BUILD_STAMP, 0, NONE, "iterator(", "toPropertySource(");
   }
 
   private void outside() {
@@ -274,7 +310,7 @@ public final class HookTable {
         "sun/nio/ch/AsynchronousServerSocketChannelImpl",
         "sun/nio/ch/UnixAsynchronousSocketChannelImpl",
         "sun/nio/ch/WindowsAsynchronousSocketChannelImpl");
-    add(Event.BIND, 0, NONE, "bind(");
+    add(Event.BIND, 0, 1, "bind(Ljava/net/SocketAddress;");
     add(
         Event.CONNECT,
         1,

@@ -1,0 +1,77 @@
+package foretest.agent;
+
+import java.util.List;
+
+/** One start of a Spring context: how long it takes, and a digest of what comes out. */
+final class ContextStart {
+  private static final String[] SETTINGS = {
+    "locations", "classes", "activeProfiles", "propertySourceProperties"
+  };
+
+  /** Where the test thread returns to. */
+  final Context outer;
+
+  private final Object configuration;
+  private long began = System.nanoTime();
+
+  /** A sum, so that the order of the beans does not matter. */
+  private long digest;
+
+  private boolean hasBeans;
+
+  ContextStart(Object configuration, Context outer) {
+    this.configuration = configuration;
+    this.outer = outer;
+  }
+
+  void addBean(String name, Object bean) {
+    hasBeans = true;
+    // The name of a nested definition holds its address.
+    add(name.contains("#") ? "" : name, lastingName(bean.getClass()));
+  }
+
+  void addAdvisors(Class<?> target, List<?> advisors) {
+    for (Object advisor : advisors) {
+      add(lastingName(target), lastingName(advisor.getClass()));
+    }
+  }
+
+  /** Notes the start, unless the context came from Spring's cache. A parent is not the child's. */
+  void end(ContextStart child) {
+    long nanos = System.nanoTime() - began;
+    if (child != null) {
+      child.began += nanos;
+    }
+    if (!hasBeans) {
+      return;
+    }
+    for (String setting : SETTINGS) {
+      Object values = LibraryFields.get(configuration, setting);
+      for (Object value : values instanceof Object[] ? (Object[]) values : new Object[0]) {
+        add(setting, value instanceof Class ? ((Class<?>) value).getName() : (String) value);
+      }
+    }
+    Object testClass = LibraryFields.get(configuration, "testClass");
+    String detail =
+        nanos / 1_000_000
+            + " "
+            + (testClass instanceof Class ? ((Class<?>) testClass).getName() : "");
+    Recorder.note(
+        Observations.of(Observation.Kind.CONTEXT_START, Long.toHexString(digest), detail));
+  }
+
+  private void add(String first, String second) {
+    long hash = (first + ' ' + second).hashCode() * 0x9E3779B97F4A7C15L;
+    digest += hash ^ hash >>> 29;
+  }
+
+  /** Says that a class is a proxy, without the number that differs from run to run. */
+  private static String lastingName(Class<?> type) {
+    String name = type.getName();
+    if (name.contains("$Proxy")) {
+      return "a proxy";
+    }
+    int generated = name.contains("$$") ? name.indexOf("$$") : name.indexOf("$Mock");
+    return generated < 0 ? name : name.substring(0, generated + 2);
+  }
+}
