@@ -16,7 +16,7 @@ use foretest_java::Jdk;
 use foretest_sys::{FileHashes, read_cache, write_cache};
 
 /// Raised whenever a capture from an older foretest must not be used.
-const FORMAT: u64 = 2;
+const FORMAT: u64 = 3;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct CachedBuildModel {
@@ -79,15 +79,15 @@ impl CachedBuildModel {
         remove(&Self::path(options))
     }
 
-    /// An input that is no longer what the build tool saw.
-    pub(crate) fn stale_input<'a>(&'a self, hashes: &FileHashes) -> Result<Option<&'a BuildInput>> {
+    /// The inputs that are no longer what the build tool saw.
+    pub(crate) fn stale_inputs<'a>(&'a self, hashes: &FileHashes) -> Result<Vec<&'a BuildInput>> {
         let if_stale = |(input, state): (&'a BuildInput, &State)| -> Result<Option<&'a BuildInput>> {
             let holds =
                 state.was_stable && !input.has_expired() && input.fingerprint(hashes)? == state.fingerprint;
             Ok((!holds).then_some(input))
         };
         let checks = self.model.inputs.par_iter().zip(&self.states).map(if_stale);
-        checks.find_map_first(Result::transpose).transpose()
+        checks.filter_map(Result::transpose).collect()
     }
 
     fn inputs(&self) -> impl Iterator<Item = (&BuildInput, &State)> {

@@ -33,7 +33,12 @@ impl Channel {
         let lines: String =
             request.iter().map(|(name, value)| format!("{name}={}\n", escaped(value))).collect();
         fs_err::write(folder.path().join("request.properties"), lines)?;
-        Ok(Self { folder, keeps_daemon: options.keeps_daemon() })
+        Ok(Self { folder, keeps_daemon: false })
+    }
+
+    /// Has a daemon that the tool starts outlive it, since that is the user's.
+    pub(crate) fn keeping_daemon(self, keeps_daemon: bool) -> Self {
+        Self { keeps_daemon, ..self }
     }
 
     /// Removes what a killed foretest left.

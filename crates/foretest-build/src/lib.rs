@@ -6,6 +6,7 @@
 //! It must not know how foretest's own test JVMs run tests, or what is stored about them. Only what
 //! `foretest-jvm` re-exports stays compatible; the rest is internal to foretest.
 
+mod asking;
 mod build_input;
 mod cached_model;
 mod channel;
@@ -17,6 +18,7 @@ mod gradle;
 mod inside;
 mod jacoco;
 mod javac;
+mod kotlinc;
 mod maven;
 mod model;
 mod observer;
@@ -34,6 +36,7 @@ use std::time::SystemTime;
 
 use foretest_core::{Cancel, Error, ErrorKind, Event, Fingerprint, Result, SuiteKey};
 
+use asking::Reason;
 use cached_model::CachedBuildModel;
 #[doc(hidden)]
 pub use compile::mirror::MirrorGuard;
@@ -73,8 +76,13 @@ pub struct BuildOptions {
 }
 
 impl BuildOptions {
-    fn keeps_daemon(&self) -> bool {
+    /// Whether the user wants Gradle's daemon even where foretest would start a JVM that it can observe.
+    fn insists_on_daemon(&self) -> bool {
         self.build_args.iter().any(|arg| arg == "--daemon")
+    }
+
+    fn allows_daemon(&self) -> bool {
+        !self.build_args.iter().any(|arg| arg == "--no-daemon")
     }
 
     /// Where the build tool writes class folders during a capture.
@@ -200,7 +208,8 @@ impl Builder {
                 self.broken.clone_from(&compiled.broken);
                 return self.describe(model, compiled, cancel);
             }
-            (must_ask, reason) = (true, Some("it compiles against a signature that changed".into()));
+            (must_ask, reason) =
+                (true, Some(Reason::of_edit("it compiles against a signature that changed")));
         }
     }
 
@@ -251,15 +260,6 @@ impl Builder {
         WatchList::of(model.inputs.iter().chain(&of_processors), &self.options.root)
     }
 
-    /// None if the cached model still holds, or if the build tool was never asked.
-    fn reason_to_ask_again(&self) -> Result<Option<String>> {
-        Ok(match &self.cached {
-            Some(cached) => cached.stale_input(&self.hashes)?.map(|input| input.describe(&self.options.root)),
-            None if self.saved == Fingerprint::ABSENT => None,
-            None => Some("an argument, a variable or a tool changed".into()),
-        })
-    }
-
     fn observer(&mut self, cancel: &Cancel) -> Result<Observer> {
         let observer = match self.observer.take() {
             Some(observer) => observer,
@@ -280,46 +280,6 @@ impl Builder {
             self.compiler.stop();
         }
         Ok(())
-    }
-
-    fn capture_again(
-        &mut self,
-        reason: Option<String>,
-        cancel: &Cancel,
-        emit: &mut dyn FnMut(Event),
-    ) -> Result<()> {
-        let reason = reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
-        let previous = self.cached.take();
-        // The staged files are about to go, and the cached model is nothing without them.
-        CachedBuildModel::forget(&self.options)?;
-        self.compiler.stop();
-        emit(Event::step(format!("Asking {} how it builds and tests{reason}", self.tool().name())));
-        // If the observer's jars cannot be fetched, the build most likely has a fault of its own to report.
-        let observer = self.observer(cancel);
-        let started = SystemTime::now();
-        let mut model = self.tool().capture(&self.options, &self.jdk, observer.as_ref().ok(), cancel)?;
-        if model.failures.is_empty() {
-            observer?;
-        }
-        model.finish(&self.options, &self.hashes)?;
-        model.notices.extend(self.not_covered_notice(&model));
-        for notice in &model.notices {
-            emit(Event::notice(notice));
-        }
-        let cached = CachedBuildModel::new(model, started, previous.as_ref(), &self.hashes)?;
-        cached.save(&self.options, &self.jdk)?;
-        self.saved = self.hashes.hash(&CachedBuildModel::path(&self.options))?;
-        self.cached = Some(cached);
-        Ok(())
-    }
-
-    fn not_covered_notice(&self, model: &BuildModel) -> Option<String> {
-        let describe = |suite: &SuiteKey| {
-            format!("{} in {}", suite.execution, self.options.describe_module(&suite.module))
-        };
-        let names: Vec<String> = model.not_covered.iter().map(describe).collect();
-        (!names.is_empty())
-            .then(|| format!("Not covered: {}. See integration_tests in pipeline.toml.", names.join(", ")))
     }
 
     fn build_files(&self, model: &BuildModel) -> Vec<PathBuf> {

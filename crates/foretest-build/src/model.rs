@@ -1,7 +1,7 @@
 //! The build tool's answer, in a form that is the same for Maven and Gradle.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use foretest_core::{Error, Fingerprint, Fingerprinter, Result, SuiteKey};
 use foretest_java::Module;
@@ -13,6 +13,7 @@ use crate::BuildOptions;
 use crate::build_input::BuildInput;
 use crate::file_set::{FileSet, join};
 use crate::javac::{self, Javac, PROCESSOR_SERVICE, paths_in};
+use crate::kotlinc::Kotlinc;
 use crate::observer::Places;
 use crate::resources::{self, Resources};
 use crate::suite::Suite;
@@ -33,6 +34,13 @@ pub(crate) struct BuildModel {
     pub(crate) not_covered: Vec<SuiteKey>,
     /// What the answer depends on.
     pub(crate) inputs: Vec<BuildInput>,
+    /// Those of them that only an observer could see. A daemon has none, so its answer keeps the last ones.
+    pub(crate) observed: Vec<BuildInput>,
+    /// Whether the tool's daemon can answer after an edit, since `observed` is complete.
+    pub(crate) may_ask_daemon: bool,
+    /// For each folder that the tool has to compile, the words that say which and why.
+    #[serde(skip)]
+    pub(crate) compiled_by_tool: Vec<String>,
     /// The user's settings files, whose values are kept out of the saved model.
     pub(crate) settings: Vec<PathBuf>,
     /// Folders that differ between machines, besides the project's own.
@@ -53,6 +61,13 @@ pub(crate) struct Unit {
     pub(crate) output: PathBuf,
     /// None if there are no sources, or the build tool compiles them.
     pub(crate) javac: Option<Javac>,
+    pub(crate) kotlinc: Option<Kotlinc>,
+    /// Whether the build tool compiles it.
+    pub(crate) is_built_by_tool: bool,
+    /// Where its classes belong, if it is one of several compilations that fill a folder.
+    pub(crate) merge: Option<Merge>,
+    /// The folders of the units that are merged into this one.
+    pub(crate) merged_from: Vec<PathBuf>,
     /// Copied straight from the sources.
     pub(crate) resources: Vec<Resources>,
     /// The folder of the files that the build tool made. They beat resources of the same name.
@@ -64,6 +79,14 @@ pub(crate) struct Unit {
     pub(crate) compiled_against: Vec<PathBuf>,
     /// The units that its compiler sees, as indexes.
     pub(crate) upstream: Vec<usize>,
+}
+
+/// A place in another unit's class folder.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Merge {
+    pub(crate) folder: PathBuf,
+    /// Empty, or ending in `/`.
+    pub(crate) prefix: String,
 }
 
 impl BuildModel {
@@ -82,12 +105,16 @@ impl BuildModel {
         let outputs: UnitsByOutput =
             self.units.iter().enumerate().map(|(i, unit)| (unit.output.clone(), i)).collect();
         self.prepare_for_processors();
-        for (index, unit) in self.units.iter_mut().enumerate() {
+        self.inputs.extend(self.observed.iter().cloned());
+        self.connect_units();
+        for unit in &mut self.units {
             self.inputs.extend(resources::take_over(unit, hashes)?);
             if unit.staged.is_dir() {
                 self.inputs.push(BuildInput::Presence(unit.staged.clone()));
             }
-            unit.find_upstream(index, &outputs);
+            if let Some(kotlinc) = &mut unit.kotlinc {
+                self.inputs.extend(kotlinc.finish(&outputs, hashes)?);
+            }
             if let Some(javac) = &mut unit.javac {
                 self.inputs.extend(javac.finish(&outputs, options, hashes)?);
             }
@@ -104,6 +131,24 @@ impl BuildModel {
         let mut seen = FxHashSet::default();
         self.inputs.retain(|input| seen.insert(input.clone()));
         Ok(())
+    }
+
+    fn connect_units(&mut self) {
+        let mut fillers: FxHashMap<PathBuf, Vec<usize>> = FxHashMap::default();
+        for (index, unit) in self.units.iter().enumerate() {
+            fillers.entry(unit.class_folder().to_owned()).or_default().push(index);
+        }
+        let outputs: Vec<PathBuf> = self.units.iter().map(|unit| unit.output.clone()).collect();
+        for (index, unit) in self.units.iter_mut().enumerate() {
+            let of = |folder: &PathBuf| fillers.get(folder).into_iter().flatten().copied();
+            let upstream: BTreeSet<usize> =
+                unit.folders_seen().iter().flat_map(of).filter(|&other| other < index).collect();
+            unit.upstream = upstream.into_iter().collect();
+            unit.merged_from = of(&unit.output)
+                .filter(|&other| other != index)
+                .map(|other| outputs[other].clone())
+                .collect();
+        }
     }
 
     /// If one unit has processors, all get a compiler that is fit for them, so that one JVM still serves all.
@@ -123,9 +168,8 @@ impl BuildModel {
     }
 
     fn add_sources_seen_by_tool(&mut self) {
-        let upstream = self.units.iter().filter(|unit| unit.javac.is_none()).flat_map(|unit| &unit.upstream);
-        let sources =
-            upstream.filter_map(|&index| self.units[index].javac.as_ref()).flat_map(|javac| &javac.sources);
+        let upstream = self.units.iter().filter(|unit| unit.is_built_by_tool).flat_map(|unit| &unit.upstream);
+        let sources = upstream.flat_map(|&index| self.units[index].sources());
         let is_edited =
             |set: &&FileSet| !self.modules.iter().any(|module| set.dir.starts_with(&module.build_dir));
         self.inputs.extend(sources.filter(is_edited).cloned().map(BuildInput::Untouched));
@@ -158,16 +202,36 @@ impl Unit {
         Ok(sources)
     }
 
-    /// `index` is its own place among the units.
-    fn find_upstream(&mut self, index: usize, outputs: &UnitsByOutput) {
+    /// The folder that tests and other units find its classes in.
+    pub(crate) fn class_folder(&self) -> &Path {
+        self.merge.as_ref().map_or(&self.output, |merge| &merge.folder)
+    }
+
+    /// The sources that foretest compiles for it.
+    pub(crate) fn sources(&self) -> &[FileSet] {
+        let of_kotlinc = || self.kotlinc.as_ref().map_or(&[][..], |kotlinc| &kotlinc.sources);
+        self.javac.as_ref().map_or_else(of_kotlinc, |javac| &javac.sources)
+    }
+
+    /// Another compilation into this unit's folder, which works in a folder of its own with this `name`.
+    pub(crate) fn merged_part(&self, name: &str, prefix: String) -> Self {
+        let own_name = self.output.file_name().unwrap_or_default().to_string_lossy();
+        let output = self.output.with_file_name(format!("{own_name}-{name}"));
+        Self {
+            module: self.module.clone(),
+            is_test: self.is_test,
+            staged: output.with_extension("staged"),
+            output,
+            merge: Some(Merge { folder: self.output.clone(), prefix }),
+            ..Self::default()
+        }
+    }
+
+    fn folders_seen(&self) -> Vec<PathBuf> {
         let mut seen = self.compiled_against.clone();
-        if let Some(javac) = &self.javac {
-            seen.extend(paths_in(&javac.options));
-        }
-        for &upstream in seen.iter().filter_map(|path| outputs.get(path)) {
-            if upstream < index && !self.upstream.contains(&upstream) {
-                self.upstream.push(upstream);
-            }
-        }
+        seen.push(self.class_folder().to_owned());
+        seen.extend(self.javac.iter().flat_map(|javac| paths_in(&javac.options)));
+        seen.extend(self.kotlinc.iter().flat_map(|kotlinc| &kotlinc.class_path).cloned());
+        seen
     }
 }

@@ -25,4 +25,6 @@ pub struct SuiteRules {
     pub coverage_file: Option<PathBuf>,
     /// Whether the build has a step that fails when coverage is too low.
     pub has_coverage_gate: bool,
+    /// Whether its tests run in the build tool's own JVM.
+    pub is_unforked: bool,
 }

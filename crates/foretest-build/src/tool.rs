@@ -18,6 +18,15 @@ pub(crate) enum Tool {
     Gradle,
 }
 
+/// Where the build tool runs.
+#[derive(Clone, Copy)]
+pub(crate) enum Jvm<'a> {
+    /// In a JVM that ends with it, observed if there is an observer.
+    New(Option<&'a Observer>),
+    /// As the user's own builds do.
+    Daemon,
+}
+
 impl Tool {
     /// A project with both kinds of build file counts as a Maven project.
     pub(crate) fn of(options: &BuildOptions) -> Self {
@@ -28,6 +37,13 @@ impl Tool {
         match self {
             Self::Maven => "Maven",
             Self::Gradle => "Gradle",
+        }
+    }
+
+    pub(crate) fn has_daemon(self, options: &BuildOptions) -> bool {
+        match self {
+            Self::Maven => maven::daemon_client(options).is_some(),
+            Self::Gradle => options.allows_daemon(),
         }
     }
 
@@ -43,14 +59,14 @@ impl Tool {
         self,
         options: &BuildOptions,
         jdk: &Jdk,
-        observer: Option<&Observer>,
+        jvm: Jvm<'_>,
         cancel: &Cancel,
     ) -> Result<BuildModel> {
         Channel::sweep(options)?;
         remove(&options.staging_dir())?;
         match self {
-            Self::Maven => maven::capture(options, jdk, observer, cancel),
-            Self::Gradle => gradle::capture(options, observer, cancel),
+            Self::Maven => maven::capture(options, jdk, jvm, cancel),
+            Self::Gradle => gradle::capture(options, jvm, cancel),
         }
     }
 

@@ -89,7 +89,7 @@ pub struct Recording {
     contexts: FxHashMap<u32, (u32, NodeId)>,
     scopes: Vec<Scope>,
     open: Vec<usize>,
-    /// From when on every test inherits from a scope, because it loaded an uninstrumented class.
+    /// From when on every test inherits from a scope, as from one that loaded an uninstrumented class.
     shared_scopes: Vec<(Time, usize)>,
     /// The scope that last wrote each state.
     last_writers: FxHashMap<NodeId, usize>,
@@ -184,6 +184,11 @@ impl Recording {
         ScopeId(self.scopes.len() - 1)
     }
 
+    /// Has every later test depend on all that happens in this scope itself.
+    pub fn share_with_later_tests(&mut self, scope: ScopeId) {
+        self.shared_scopes.push((self.builder.graph.now, scope.0));
+    }
+
     /// Ends a scope. Feed the drain that was made at its end first.
     pub fn close(&mut self, scope: ScopeId) {
         self.open.retain(|&open| open != scope.0);
@@ -255,7 +260,17 @@ impl Recording {
         let scope = &self.scopes[scope.0];
         let contexts =
             scope.seen.iter().filter(|&id| matches!(self.builder.graph[id].key, Key::SpringContext(_)));
-        self.preload.add(contexts, scope.state_uses.keys().copied());
+        let graph = &self.builder.graph;
+        let opened = |has_random_name| {
+            graph.find(&Key::Database { has_random_name }).is_some_and(|id| scope.seen.contains(id))
+        };
+        // No test can have written to a database that the context has only just made up.
+        let has_own_database = opened(true) && !opened(false);
+        let is_database = |state: NodeId| matches!(&graph[state].key, Key::State(class, _) if class == "java/sql/Connection");
+        self.preload.add(
+            contexts,
+            scope.state_uses.keys().copied().filter(|&state| !(has_own_database && is_database(state))),
+        );
     }
 
     fn pairs_of(&self, scopes: &[&Scope]) -> Vec<([Arc<Input>; 2], u32)> {

@@ -43,9 +43,10 @@ pub(crate) enum Kind {
     Properties,
     ContextStart,
     OutsideEffect,
+    Database,
 }
 
-const KINDS: [Kind; 30] = [
+const KINDS: [Kind; 31] = [
     Kind::Method,
     Kind::State,
     Kind::Scopes,
@@ -76,6 +77,7 @@ const KINDS: [Kind; 30] = [
     Kind::Properties,
     Kind::ContextStart,
     Kind::OutsideEffect,
+    Kind::Database,
 ];
 
 /// The names that the agent must give the kinds, in their order, without underscores.

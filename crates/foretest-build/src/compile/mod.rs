@@ -2,6 +2,9 @@
 
 mod api;
 mod copies;
+mod kotlin;
+mod kotlin_request;
+mod merge;
 pub(crate) mod mirror;
 mod processor_inputs;
 mod remote;
@@ -76,6 +79,7 @@ impl Compiler {
         cancel: &Cancel,
         emit: &mut dyn FnMut(Event),
     ) -> Result<Compiled> {
+        self.services.begin_build(units);
         let compiled = self.update_each(units, hashes, cancel, emit);
         self.services.end_build(if compiled.is_ok() { units } else { &[] }, cancel);
         compiled
@@ -96,14 +100,21 @@ impl Compiler {
             let upstream: Option<Vec<_>> =
                 unit.upstream.iter().map(|&index| updated[index].as_ref()).collect();
             if let Some(upstream) =
-                upstream.as_ref().filter(|upstream| unit.javac.is_none() && !upstream.is_empty())
+                upstream.as_ref().filter(|upstream| unit.is_built_by_tool && !upstream.is_empty())
             {
                 let basis = upstream.iter().fold(0, |sum: u64, unit| sum.wrapping_add(unit.visible()));
                 compiled.bases.push((unit.output.clone(), basis));
             }
             let services = &mut self.services;
             let result = upstream.map(|upstream| {
-                Update { unit, upstream, options: &self.options, hashes, services, cancel, emit }.run(scan?)
+                let update =
+                    Update { unit, upstream, options: &self.options, hashes, services, cancel, emit };
+                let updated = match &unit.kotlinc {
+                    Some(kotlinc) => update.run_kotlinc(kotlinc, scan?)?,
+                    None => update.run(scan?)?,
+                };
+                unit.merge.iter().try_for_each(|place| merge::apply(&unit.output, place, hashes))?;
+                Ok::<_, Error>(updated)
             });
             let result = match result.transpose() {
                 Err(error) if error.kind == ErrorKind::Build => {
@@ -113,7 +124,7 @@ impl Compiler {
                 other => other?,
             };
             if result.is_none() {
-                compiled.broken.insert(unit.output.clone());
+                compiled.broken.insert(unit.class_folder().to_owned());
             }
             updated.push(result);
         }

@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use foretest_bytecode::summarise;
-use foretest_core::{Error, ErrorKind, Event, Fingerprint, Result};
+use foretest_core::{ErrorKind, Fingerprint, Result};
 use rayon::prelude::*;
 
 use super::api::{self, Api, Exposed, Name};
-use super::mirror;
 use super::processor_inputs::ProcessorInputs;
 use super::service::Answer;
 use super::state::{Products, State, remove_output};
 use super::unit::{Inputs, Update};
+use super::{merge, mirror};
 use crate::file_set::join;
 use crate::javac::Javac;
+use crate::model::Unit;
 use crate::{path_list, remove, text};
 use foretest_sys::{read_cache, relative_name, write_cache};
 
@@ -30,8 +31,10 @@ impl Update<'_> {
         let kept = read_cache::<State>(&state_file).filter(|state| state.setup == setup);
         let is_intact = is_intact && kept.is_some();
         let mut state = kept.unwrap_or(State { setup, ..State::default() });
+        let foreign = merge::foreign_files(self.unit);
+        let is_not_compiled = |name: &str| inputs.copies.contains(name) || foreign.contains(name);
         if !is_intact {
-            state.reconcile(output, |name| inputs.copies.contains(name))?;
+            state.reconcile(output, is_not_compiled)?;
         }
         let resources = inputs.copies.fingerprint(|_| true);
         let known = state.sources.keys().chain(&state.origins).chain(inputs.sources.keys());
@@ -75,13 +78,18 @@ impl Update<'_> {
             write_cache(&state_file, &state)?;
             for file in outdated.iter().flat_map(|products| &products.files) {
                 remove_output(output, file)?;
+                // The joined folder is on the class path, where an outdated class would hide an error.
+                self.unit
+                    .merge
+                    .iter()
+                    .try_for_each(|merge| remove_output(&merge.folder, &format!("{}{file}", merge.prefix)))?;
             }
             stale.retain(|path| inputs.sources.contains_key(path));
             let is_everything = state.sources.is_empty();
             let new_origins = match self.compile_round(inputs, &stale, regenerate, &mut state) {
                 // The error may be a use of something that the processors have yet to generate.
                 Err(error) if error.kind == ErrorKind::Build && !regenerate && !state.origins.is_empty() => {
-                    state.reconcile(output, |name| inputs.copies.contains(name))?;
+                    state.reconcile(output, is_not_compiled)?;
                     (regenerate, retries) = (true, true);
                     continue;
                 }
@@ -120,13 +128,7 @@ impl Update<'_> {
         if paths.is_empty() {
             return Ok(false);
         }
-        let module = self.options.describe_module(&self.unit.module);
-        let code = if self.unit.is_test { format!("the tests of {module}") } else { module };
-        let (kind, plural) =
-            (if self.unit.is_test { "test file" } else { "file" }, if paths.len() == 1 { "" } else { "s" });
-        let place = if self.unit.module == "." { String::new() } else { format!(" of {}", self.unit.module) };
-        let message = format!("Compiling {} {kind}{plural}{place}", paths.len());
-        (self.emit)(Event::Step { message, module: Some(self.unit.module.clone()) });
+        self.announce(paths.len());
         tracing::debug!("compiling {paths:?}");
         let modified = |path: &Path| path.metadata().and_then(|found| found.modified()).ok();
         let times: Vec<Option<SystemTime>> = paths.iter().map(|path| modified(path)).collect();
@@ -137,8 +139,7 @@ impl Update<'_> {
             ProcessorInputs::load(output).add(accesses, inputs.javac, started, self.options, self.hashes)?;
         }
         if let Some(messages) = &answer.failure {
-            let messages = self.options.shorten(messages);
-            return Err(Error::build(format!("compile error in {code}:\n{}", messages.trim_end())));
+            return Err(self.compile_error(messages));
         }
         let generated = self.note_results(&answer, inputs, paths, state)?;
         for (path, time) in paths.iter().zip(times) {
@@ -175,8 +176,9 @@ impl Update<'_> {
         files.entry(None).or_default().retain(|name| {
             !is_mere_read(name) && !state.sources.values().any(|products| products.files.contains(name))
         });
+        let unit = self.unit;
         let described =
-            files.into_par_iter().map(|(source, files)| Ok((source, describe(source, files, output)?)));
+            files.into_par_iter().map(|(source, files)| Ok((source, describe(source, files, unit)?)));
         let mut generated = false;
         for (source, products) in described.collect::<Result<Vec<_>>>()? {
             if let Some(path) = source {
@@ -220,12 +222,12 @@ impl Update<'_> {
     }
 }
 
-fn describe(source: Option<&PathBuf>, files: Vec<String>, output: &Path) -> Result<Products> {
+fn describe(source: Option<&PathBuf>, files: Vec<String>, unit: &Unit) -> Result<Products> {
     let text = source.and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
-    mirror::look_for_mention(&text, output)?;
+    mirror::look_for_mention(&text, unit.class_folder())?;
     let mut products = Products { mentions: api::names_in(&text), ..Products::default() };
     for file in files.iter().filter(|file| file.ends_with(".class")) {
-        let class = summarise(&fs_err::read(join(output, file))?)?;
+        let class = summarise(&fs_err::read(join(&unit.output, file))?)?;
         products.mentions.extend(class.referenced_classes().map(Name::of_class));
         products.exposed.extend(Exposed::of(&class));
     }

@@ -23,16 +23,29 @@ pub(super) struct FolderScan {
 impl FolderScan {
     pub(super) fn of(unit: &Unit, hashes: &FileHashes) -> Result<Self> {
         Ok(Self {
-            sources: sources_in(unit.javac.as_ref().map_or(&[], |javac| &javac.sources), hashes)?,
+            sources: files_in(
+                unit.sources(),
+                if unit.kotlinc.is_some() { &[".kt", ".java"] } else { &[".java"] },
+                hashes,
+            )?,
             copies: Copies::of(unit, hashes)?,
-            listing: class_listing(&unit.output)?,
+            listing: class_listing(unit)?,
         })
     }
 }
 
 pub(super) fn sources_in(sets: &[FileSet], hashes: &FileHashes) -> Result<BTreeMap<PathBuf, Fingerprint>> {
+    files_in(sets, &[".java"], hashes)
+}
+
+fn files_in(
+    sets: &[FileSet],
+    endings: &[&str],
+    hashes: &FileHashes,
+) -> Result<BTreeMap<PathBuf, Fingerprint>> {
     let is_source = |name: &&String| {
-        name.ends_with(".java") && !name.rsplit('/').next().is_some_and(|file| file.starts_with('.'))
+        endings.iter().any(|ending| name.ends_with(ending))
+            && !name.rsplit('/').next().is_some_and(|file| file.starts_with('.'))
     };
     let mut paths = Vec::new();
     for set in sets {

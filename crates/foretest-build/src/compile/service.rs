@@ -1,4 +1,4 @@
-//! A JVM that runs javac on request.
+//! A JVM that runs a compiler on request.
 
 use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -26,6 +26,7 @@ const SERVICE: JavaPart = JavaPart {
             "foretest/compiler/Compilations.java",
             "foretest/compiler/Observation.java",
             "foretest/compiler/Processors.java",
+            "foretest/compiler/Requests.java",
             "foretest/compiler/Service.java"
         ]
     ),
@@ -127,12 +128,24 @@ impl Service {
             command.arg(format!("-XX:ArchiveClassesAtExit={}", text(&partial)));
             new_archive = Some((partial, archive));
         }
-        let log = build.work_dir.join("compiler.log");
+
         let class_path = [jar]
             .into_iter()
             .chain(Some(jdk.home.join("lib/tools.jar")).filter(|tools| tools.is_file()))
             .collect::<Vec<_>>();
         command.args(&args).arg("-cp").arg(crate::path_list(&class_path)).arg("foretest.compiler.Service");
+        let mut service = Self::spawn(command, kind, build, "compiler.log")?;
+        service.new_archive = new_archive;
+        Ok(service)
+    }
+
+    pub(super) fn spawn(
+        mut command: Command,
+        kind: Fingerprint,
+        build: &BuildOptions,
+        log: &str,
+    ) -> Result<Self> {
+        let log = build.work_dir.join(log);
         command.current_dir(&build.root).stdin(Stdio::piped()).stdout(Stdio::piped());
         command.stderr(fs_err::File::create(&log)?.into_parts().0);
         let mut group = ProcessGroup::new()?;
@@ -151,7 +164,7 @@ impl Service {
             answers,
             unanswered: 0,
             log,
-            new_archive,
+            new_archive: None,
         })
     }
 
@@ -165,6 +178,10 @@ impl Service {
         if would_lock_built_jars(paths_in(&options)) {
             options.push(CLOSE_JARS.into());
         }
+        self.send_words(options, sources);
+    }
+
+    pub(super) fn send_words(&mut self, options: Vec<String>, sources: &BTreeSet<PathBuf>) {
         let mut bytes = Vec::new();
         for list in [options, sources.iter().map(|path| text(path)).collect()] {
             bytes.extend((list.len() as u32).to_be_bytes());

@@ -1,23 +1,29 @@
 //! The compiler's JVMs: one for each JDK in use.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use foretest_core::{Cancel, Fingerprint, Result};
+use foretest_core::{Cancel, Event, Fingerprint, Result};
 
+use super::kotlin::is_kotlin;
+use super::kotlin_request::{self, KotlinRequest};
 use super::remote;
 use super::rounds::command_line;
 use super::service::{Answer, Service};
 use crate::javac::Javac;
+use crate::kotlinc::Kotlinc;
 use crate::model::Unit;
 use crate::observer::Observer;
-use crate::{BuildOptions, text};
+use crate::{BuildOptions, gradle, remove, text};
 use foretest_sys::Listener;
 
 /// A cancelled compile gets this long to end by itself, which saves a warm JVM.
 const GRACE: Duration = Duration::from_millis(400);
+/// Kotlin's takes far longer to warm up again.
+const KOTLIN_GRACE: Duration = Duration::from_secs(3);
+const KOTLIN_WARM_UP_SOURCES: usize = 4;
 /// Different sources reach more of javac than one does again and again.
 const WARM_UP_SOURCES: usize = 10;
 /// An edit waits for the warm-up, so that takes no large source.
@@ -32,6 +38,11 @@ pub(super) struct Services {
     stay_warm: bool,
     server: Option<Listener>,
     pub(super) observer: Option<Observer>,
+    kotlin: Option<Service>,
+    /// Every Kotlin task of the build, since one call of Gradle serves them all.
+    gradle_tasks: Vec<String>,
+    /// How those ended, once Gradle was called in this build.
+    compiled_in_gradle: Option<BTreeMap<String, Result<()>>>,
 }
 
 impl Services {
@@ -42,6 +53,9 @@ impl Services {
             stay_warm: false,
             server: None,
             observer: None,
+            kotlin: None,
+            gradle_tasks: Vec::new(),
+            compiled_in_gradle: None,
         }
     }
 
@@ -74,12 +88,103 @@ impl Services {
         Ok(answer)
     }
 
+    pub(super) fn is_warm(&self) -> bool {
+        self.stay_warm
+    }
+
+    pub(super) fn begin_build(&mut self, units: &[Unit]) {
+        let tasks = units.iter().filter_map(|unit| unit.kotlinc.as_ref()?.gradle_task.as_ref());
+        self.gradle_tasks = tasks.map(|(task, _)| task.clone()).collect();
+        self.compiled_in_gradle = None;
+    }
+
+    /// Says whether Gradle's daemon has run this task. A session has a warm compiler of its own.
+    pub(super) fn compile_in_gradle(
+        &mut self,
+        task: &str,
+        cancel: &Cancel,
+        emit: &mut dyn FnMut(Event),
+    ) -> Result<bool> {
+        if self.stay_warm || !self.options.allows_daemon() {
+            return Ok(false);
+        }
+        if self.compiled_in_gradle.is_none() {
+            emit(Event::Step {
+                message: "Compiling Kotlin in Gradle's daemon".into(),
+                module: Some(".".into()),
+            });
+            let tasks: Vec<&str> = self.gradle_tasks.iter().map(String::as_str).collect();
+            self.compiled_in_gradle = Some(gradle::compile(&self.options, &tasks, cancel)?);
+        }
+        let outcome = self.compiled_in_gradle.as_ref().and_then(|outcomes| outcomes.get(task)).cloned();
+        Ok(outcome.transpose()?.is_some())
+    }
+
+    pub(super) fn compile_kotlin(
+        &mut self,
+        kotlinc: &Kotlinc,
+        request: &KotlinRequest,
+        sources: &BTreeSet<PathBuf>,
+        cancel: &Cancel,
+    ) -> Result<Answer> {
+        let mut service = self.take_kotlin(kotlinc)?;
+        service.send_words(request.words(kotlinc), sources);
+        let answer =
+            service.last_answer(cancel, if self.stay_warm { KOTLIN_GRACE } else { Duration::ZERO })?;
+        self.kotlin = Some(service);
+        Ok(answer)
+    }
+
+    fn take_kotlin(&mut self, kotlinc: &Kotlinc) -> Result<Service> {
+        let kind = kotlin_request::kind_for(kotlinc);
+        let waiting = self
+            .kotlin
+            .take()
+            .and_then(|mut service| (service.kind == kind && service.is_running()).then_some(service));
+        waiting.map_or_else(
+            || Service::spawn(kotlin_request::command(kotlinc)?, kind, &self.options, "kotlin.log"),
+            Ok,
+        )
+    }
+
+    /// Has the JVM compile a few real sources into a scratch folder, whole and then as if each was edited.
+    fn warm_up_kotlin(&mut self, units: &[Unit]) -> Result<()> {
+        let mut candidates = units.iter().filter(|_| self.kotlin.is_none()).filter_map(|unit| {
+            let sources = unit.kotlinc.as_ref()?.sources.iter().filter_map(|set| set.paths().ok()).flatten();
+            let sources: BTreeSet<PathBuf> = sources
+                .filter(|path| is_kotlin(path) && is_small(path))
+                .take(KOTLIN_WARM_UP_SOURCES)
+                .collect();
+            Some((unit, unit.kotlinc.as_ref()?, sources)).filter(|(.., sources)| !sources.is_empty())
+        });
+        let Some((unit, kotlinc, sources)) = candidates.next() else { return Ok(()) };
+        let scratch = self.options.work_dir.join("kotlin-warm-up");
+        remove(&scratch)?;
+        let mut service = self.take_kotlin(kotlinc)?;
+        for edited in [None].into_iter().chain(sources.iter().map(Some)) {
+            let request = KotlinRequest {
+                caches: scratch.join("caches"),
+                destination: scratch.join("classes"),
+                changes: edited.map(|source| (vec![source.clone()], Vec::new())),
+                snapshots: Vec::new(),
+                also_on_class_path: Some(unit.class_folder().to_owned()),
+            };
+            service.send_words(request.words(kotlinc), &sources);
+        }
+        self.kotlin = Some(service);
+        Ok(())
+    }
+
     /// Warms up for the next build, or else ends the JVMs. One that is the first of its JDK leaves a
     /// class archive for the next.
     pub(super) fn end_build(&mut self, compiled: &[Unit], cancel: &Cancel) {
         if self.stay_warm {
             self.warm_up(compiled);
+            if let Err(error) = self.warm_up_kotlin(compiled) {
+                tracing::debug!("Kotlin's compiler was not warmed up: {error}");
+            }
         } else {
+            self.kotlin = None;
             for service in self.idle().drain(..) {
                 service.finish(cancel);
             }
@@ -88,15 +193,13 @@ impl Services {
 
     pub(super) fn stop(&mut self) {
         self.idle().clear();
+        self.kotlin = None;
     }
 
     /// Has a new JVM compile some real sources into a scratch folder, so that the first edit finds it warm.
     fn warm_up(&self, units: &[Unit]) {
         let mut idle = self.idle();
-        let suits = |path: &PathBuf| {
-            !text(path).ends_with("-info.java")
-                && path.metadata().is_ok_and(|file| file.len() <= WARM_UP_BYTES)
-        };
+        let suits = |path: &PathBuf| !text(path).ends_with("-info.java") && is_small(path);
         let mut candidates = units.iter().filter(|_| idle.is_empty()).filter_map(|unit| {
             let javac = unit.javac.as_ref()?;
             let sources = javac.sources.iter().filter_map(|set| set.paths().ok()).flatten();
@@ -137,4 +240,8 @@ impl Drop for Services {
         self.server = None;
         self.stop();
     }
+}
+
+fn is_small(source: &std::path::Path) -> bool {
+    source.metadata().is_ok_and(|file| file.len() <= WARM_UP_BYTES)
 }

@@ -8,7 +8,9 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::api::{Exposed, Name};
+use super::merge;
 use crate::file_set::{FileSet, join};
+use crate::model::Unit;
 use crate::remove;
 
 /// The little that an idle build reads. It exists only while the folder is complete.
@@ -96,8 +98,9 @@ pub(super) fn remove_output(output: &Path, name: &str) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn class_listing(output: &Path) -> Result<Fingerprint> {
-    let names = FileSet::all_of(output).names()?;
-    let classes: Vec<_> = names.into_iter().filter(|name| name.ends_with(".class")).collect();
+pub(super) fn class_listing(unit: &Unit) -> Result<Fingerprint> {
+    let (names, foreign) = (FileSet::all_of(&unit.output).names()?, merge::foreign_files(unit));
+    let classes: Vec<_> =
+        names.into_iter().filter(|name| name.ends_with(".class") && !foreign.contains(name)).collect();
     Ok(Fingerprint::of(classes.join("\n")))
 }

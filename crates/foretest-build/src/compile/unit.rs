@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use foretest_bytecode::SUMMARY_VERSION;
-use foretest_core::{Cancel, Event, Fingerprint, Fingerprinter, Result};
+use foretest_core::{Cancel, Error, Event, Fingerprint, Fingerprinter, Result};
 
 use super::api::{self, Exposed};
 use super::copies::Copies;
@@ -22,18 +22,38 @@ use foretest_sys::{FileHashes, read_cache, write_cache};
 /// What the folders downstream need to know about one that is up to date.
 pub(super) struct Updated {
     output: PathBuf,
+    pub(super) class_folder: PathBuf,
     api: Fingerprint,
     /// Everything that went into it, upstream too.
-    content: Fingerprint,
+    pub(super) content: Fingerprint,
     /// The part of that which dependants cannot follow name by name: foreign classes, and processors.
     opaque: Fingerprint,
+    /// What another Kotlin compiler may copy from it, such as the bodies of inline functions.
+    inlined: Fingerprint,
     exposed: OnceCell<Vec<Exposed>>,
 }
 
 impl Updated {
+    pub(super) fn of_kotlin(unit: &Unit, api: Fingerprint, content: Fingerprint) -> Self {
+        Self { inlined: content, ..Self::new(unit, api, content, Fingerprint::ABSENT) }
+    }
+
+    fn new(unit: &Unit, api: Fingerprint, content: Fingerprint, opaque: Fingerprint) -> Self {
+        let (output, class_folder) = (unit.output.clone(), unit.class_folder().to_owned());
+        Self {
+            output,
+            class_folder,
+            api,
+            content,
+            opaque,
+            inlined: Fingerprint::ABSENT,
+            exposed: OnceCell::new(),
+        }
+    }
+
     /// All that a compiler downstream can see of it.
     pub(super) fn visible(&self) -> u64 {
-        self.api.0.wrapping_add(self.opaque.0)
+        self.api.0.wrapping_add(self.opaque.0).wrapping_add(self.inlined.0)
     }
 
     pub(super) fn exposed(&self) -> &[Exposed] {
@@ -101,7 +121,7 @@ impl Update<'_> {
             });
             stamp = Stamp {
                 inputs: if is_current { stamped(&state.generated.files) } else { Fingerprint::ABSENT },
-                listing: class_listing(output)?,
+                listing: class_listing(self.unit)?,
                 api: api::fingerprint(&exposed),
                 generated: state.generated.files,
             };
@@ -111,7 +131,23 @@ impl Update<'_> {
         let is_processor = copies.contains(PROCESSOR_SERVICE)
             || stamp.generated.iter().any(|file| file == PROCESSOR_SERVICE);
         let opaque = if is_processor { content } else { copies.fingerprint(|name| name.ends_with(".class")) };
-        Ok(Updated { output: output.clone(), api: stamp.api, content, opaque, exposed: OnceCell::new() })
+        Ok(Updated::new(self.unit, stamp.api, content, opaque))
+    }
+
+    pub(super) fn announce(&mut self, files: usize) {
+        let (kind, plural) =
+            (if self.unit.is_test { "test file" } else { "file" }, if files == 1 { "" } else { "s" });
+        let place = if self.unit.module == "." { String::new() } else { format!(" of {}", self.unit.module) };
+        (self.emit)(Event::Step {
+            message: format!("Compiling {files} {kind}{plural}{place}"),
+            module: Some(self.unit.module.clone()),
+        });
+    }
+
+    pub(super) fn compile_error(&self, messages: &str) -> Error {
+        let module = self.options.describe_module(&self.unit.module);
+        let code = if self.unit.is_test { format!("the tests of {module}") } else { module };
+        Error::build(format!("compile error in {code}:\n{}", self.options.shorten(messages).trim_end()))
     }
 
     fn start_over_if_processor_inputs_changed(&mut self) -> Result<()> {

@@ -22,6 +22,7 @@ pub(super) enum Message {
     Project(Project),
     SourceSet(SourceSet),
     Javac(JavacMessage),
+    Kotlinc(KotlincMessage),
     UnknownTask(UnknownTask),
     /// A compile task was passed or ran. These come upstream first.
     Finished {
@@ -53,6 +54,7 @@ pub(super) struct Answer {
     pub(super) sets: Vec<SourceSet>,
     /// By the id of their source set.
     pub(super) javacs: BTreeMap<String, JavacMessage>,
+    pub(super) kotlincs: Vec<KotlincMessage>,
     /// Each source set's id and class path, upstream ones first.
     pub(super) finished: Vec<(String, Vec<PathBuf>)>,
     pub(super) test_tasks: Vec<TestTask>,
@@ -73,6 +75,7 @@ impl Answer {
                 Message::Javac(javac) => {
                     answer.javacs.insert(javac.id.clone(), javac);
                 }
+                Message::Kotlinc(kotlinc) => answer.kotlincs.push(kotlinc),
                 Message::Finished { id, class_path } => answer.finished.push((id, class_path)),
                 Message::Suite(task) => answer.test_tasks.push(*task),
                 Message::UnknownTask(task) => answer.unknown_tasks.push(task),
@@ -155,6 +158,21 @@ pub(super) struct JavacMessage {
     pub(super) args: Vec<String>,
     pub(super) class_path: Vec<PathBuf>,
     pub(super) infers_modules: bool,
+    pub(super) java_home: PathBuf,
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct KotlincMessage {
+    /// That of its source set.
+    pub(super) id: String,
+    pub(super) task: String,
+    pub(super) destination: PathBuf,
+    pub(super) compiler: Vec<PathBuf>,
+    pub(super) args: Vec<String>,
+    pub(super) plugins: Vec<PathBuf>,
+    pub(super) class_path: Vec<PathBuf>,
+    pub(super) friends: Vec<PathBuf>,
+    pub(super) sources: Vec<FileSet>,
     pub(super) java_home: PathBuf,
 }
 

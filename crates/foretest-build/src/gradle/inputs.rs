@@ -52,7 +52,7 @@ pub(super) fn add_all(answer: &Answer, options: &BuildOptions, model: &mut Build
     for task in &answer.unknown_tasks {
         add_task(task, answer, &mut model.inputs);
     }
-    model.inputs.extend(Observation::new(&answer.steps, &places).inputs());
+    model.observed = Observation::new(&answer.steps, &places).inputs();
     Ok(())
 }
 

@@ -15,7 +15,8 @@ use foretest_core::{Cancel, Error, Fingerprint, Fingerprinter, Result, SuiteKey}
 use crate::channel::{Channel, Reply};
 use crate::inside::{Case, TestRun};
 use crate::model::BuildModel;
-use crate::observer::{Observer, Start, java_tool_options};
+use crate::observer::{Start, java_tool_options};
+use crate::tool::Jvm;
 use crate::{BuildOptions, text};
 use answer::{Answer, Message};
 use foretest_sys::cache_dir;
@@ -24,8 +25,10 @@ const COMMON: &str = include_str!("../../java/gradle/common.gradle");
 const CAPTURE: &str = concat!(
     include_str!("../../java/gradle/observe.gradle"),
     include_str!("../../java/gradle/launch.gradle"),
+    include_str!("../../java/gradle/kotlin.gradle"),
     include_str!("../../java/gradle/capture.gradle")
 );
+const COMPILE: &str = include_str!("../../java/gradle/compile.gradle");
 const FETCH: &str = include_str!("../../java/gradle/fetch.gradle");
 const RUN: &str = include_str!("../../java/gradle/run.gradle");
 /// A JVM that only describes the build ends before the second JIT tier would pay for itself.
@@ -48,15 +51,12 @@ pub(crate) fn identify(options: &BuildOptions, key: &mut Fingerprinter) {
     }
 }
 
-pub(crate) fn capture(
-    options: &BuildOptions,
-    observer: Option<&Observer>,
-    cancel: &Cancel,
-) -> Result<BuildModel> {
-    let channel = Channel::open(options, &[options.integration_request()])?;
-    let mut gradle = command(options, CAPTURE)?;
-    // The user's own daemon is left as it is.
-    if let Some(observer) = observer.filter(|_| !options.keeps_daemon()) {
+pub(crate) fn capture(options: &BuildOptions, jvm: Jvm<'_>, cancel: &Cancel) -> Result<BuildModel> {
+    let jvm = if options.insists_on_daemon() { Jvm::Daemon } else { jvm };
+    let uses_daemon = matches!(jvm, Jvm::Daemon);
+    let channel = Channel::open(options, &[options.integration_request()])?.keeping_daemon(uses_daemon);
+    let mut gradle = command(options, CAPTURE, uses_daemon)?;
+    if let Jvm::New(Some(observer)) = jvm {
         let own = [QUICK_START, &observer.tool_options(Start::OnRequest)];
         gradle = gradle.env("JAVA_TOOL_OPTIONS", java_tool_options(&own));
     }
@@ -80,8 +80,9 @@ pub(crate) fn fetch(
     let channel = Channel::open(
         options,
         &[("coordinates", coordinates.join("\n")), ("transitive", transitive.to_string())],
-    )?;
-    let reply = channel.run(&command(options, FETCH)?, cancel, &mut || Ok(()))?;
+    )?
+    .keeping_daemon(options.allows_daemon());
+    let reply = channel.run(&command(options, FETCH, options.allows_daemon())?, cancel, &mut || Ok(()))?;
     let files = reply.messages()?.into_iter().filter_map(|message| match message {
         Message::Fetched { file } => Some(file),
         _ => None,
@@ -94,15 +95,31 @@ pub(crate) fn fetch(
     Ok(files)
 }
 
+/// Has the daemon run these compile tasks. Says how each ended that it came to.
+pub(crate) fn compile(
+    options: &BuildOptions,
+    tasks: &[&str],
+    cancel: &Cancel,
+) -> Result<BTreeMap<String, Result<()>>> {
+    let channel = Channel::open(options, &[("tasks", tasks.join("\n"))])?.keeping_daemon(true);
+    let reply = channel.run(&command(options, COMPILE, true)?, cancel, &mut || Ok(()))?;
+    let answer = Answer::of(reply.messages()?);
+    let failed = answer
+        .failed_tasks
+        .iter()
+        .map(|task| (task.task.clone(), Err(projects::task_failure(task, &reply.log, options))));
+    Ok(answer.finished.iter().map(|(task, _)| (task.clone(), Ok(()))).chain(failed).collect())
+}
+
 pub(crate) fn run_tests(
     options: &BuildOptions,
     run: &TestRun<'_>,
     cancel: &Cancel,
     on_case: &mut dyn FnMut(Case) -> Result<()>,
 ) -> Result<()> {
-    let channel = Channel::open(options, &run.request(options))?;
+    let channel = Channel::open(options, &run.request(options))?.keeping_daemon(options.allows_daemon());
     let mut read = 0;
-    let reply = channel.run(&command(options, RUN)?, cancel, &mut || {
+    let reply = channel.run(&command(options, RUN, options.allows_daemon())?, cancel, &mut || {
         for message in channel.new_messages(&mut read)? {
             let Message::Result { dir, execution, class, names, status, seconds, trace } = message else {
                 continue;
@@ -149,7 +166,7 @@ fn program(options: &BuildOptions) -> Result<PathBuf> {
     })
 }
 
-fn command(options: &BuildOptions, job: &str) -> Result<duct::Expression> {
+fn command(options: &BuildOptions, job: &str, uses_daemon: bool) -> Result<duct::Expression> {
     let mut args = vec!["--init-script".to_owned(), text(&init_script(job)?)];
     // The script works on live tasks, which a cached or isolated configuration does not have.
     args.extend(
@@ -158,10 +175,16 @@ fn command(options: &BuildOptions, job: &str) -> Result<duct::Expression> {
     );
     // A build may fail on deprecation warnings, and the script's must not count.
     args.extend(["-Dorg.gradle.unsafe.isolated-projects=false", "--warning-mode=none"].map(String::from));
-    if !options.keeps_daemon() {
+    if !uses_daemon {
         args.extend(["--no-daemon", "-Pkotlin.compiler.execution.strategy=in-process"].map(String::from));
     }
-    args.extend(options.build_args.iter().filter(|arg| *arg != "--configuration-cache").cloned());
+    args.extend(
+        options
+            .build_args
+            .iter()
+            .filter(|arg| !["--configuration-cache", "--no-daemon"].contains(&arg.as_str()))
+            .cloned(),
+    );
     args.push("foretest".into());
     Ok(crate::script(&program(options)?, args).dir(&options.root))
 }

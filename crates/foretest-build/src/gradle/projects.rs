@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use foretest_core::{Error, Result, SuiteKey};
 use rustc_hash::FxHashSet;
 
-use super::answer::{Answer, FailedTask, JavacMessage, Project, SourceSet, TestTask};
+use super::answer::{Answer, FailedTask, JavacMessage, KotlincMessage, Project, SourceSet, TestTask};
 use super::{failure, inputs, test_task};
 use crate::build_input::{BuildInput, edited_files};
 use crate::file_set::{DEFAULT_EXCLUDES, FileSet, join};
 use crate::javac::Javac;
+use crate::kotlinc::Kotlinc;
 use crate::model::{BuildModel, Unit};
 use crate::resources::Resources;
 use crate::{BuildOptions, path_list, text};
@@ -77,7 +78,7 @@ impl Folders {
 }
 
 pub(super) fn assemble(mut answer: Answer, log: &str, options: &BuildOptions) -> Result<BuildModel> {
-    let mut model = BuildModel::default();
+    let mut model = BuildModel { may_ask_daemon: true, ..BuildModel::default() };
     model.failures.extend(answer.failed_tasks.iter().map(|task| task_failure(task, log, options)));
     let folders = Folders::of(&answer.sets, options);
     for (id, class_path) in &answer.finished {
@@ -100,7 +101,7 @@ pub(super) fn assemble(mut answer: Answer, log: &str, options: &BuildOptions) ->
 }
 
 /// A compiler's messages are only in the log.
-fn task_failure(failed: &FailedTask, log: &str, options: &BuildOptions) -> Error {
+pub(super) fn task_failure(failed: &FailedTask, log: &str, options: &BuildOptions) -> Error {
     let log = log.replace("\r\n", "\n");
     let heading = format!("{} FAILED\n", failed.task);
     let printed = log.split("> Task ").find_map(|part| part.strip_prefix(&heading)).unwrap_or_default();
@@ -143,10 +144,10 @@ fn add_unit(
         let edited = set.source_dirs.iter().filter(|dir| !answer.is_generated(dir));
         model.inputs.extend(edited.map(|dir| BuildInput::Files(edited_files(dir))));
         let module = options.describe_module(&unit.module);
-        model.notices.push(format!(
-            "Gradle compiles the {} sources of {module} after each edit, because of {task}",
-            set.name
-        ));
+        unit.is_built_by_tool = true;
+        model
+            .compiled_by_tool
+            .push(format!("the {} sources of {module}, because of the task {task}", set.name));
     } else if let Some(javac) = answer.javacs.get(&set.id) {
         for dir in set.java.iter().map(|java| &java.dir) {
             if answer.is_generated(dir) {
@@ -165,6 +166,14 @@ fn add_unit(
         }
     }
     stage(&made_by_gradle, &unit.staged)?;
+    if let Some(message) = answer.kotlincs.iter().find(|kotlinc| kotlinc.id == set.id) {
+        let generated = message.sources.iter().map(|files| &files.dir).filter(|dir| answer.is_generated(dir));
+        model.inputs.extend(generated.cloned().map(BuildInput::Generated));
+        model.units.push(Unit {
+            kotlinc: Some(direct_kotlinc(message, folders)?),
+            ..unit.merged_part("kotlin", String::new())
+        });
+    }
     model.units.push(unit);
     Ok(())
 }
@@ -239,6 +248,21 @@ fn describe(project: &Project, sets: &[SourceSet], options: &BuildOptions) -> Mo
             .collect(),
         build_dir: project.build_dir.clone(),
     }
+}
+
+fn direct_kotlinc(message: &KotlincMessage, folders: &Folders) -> Result<Kotlinc> {
+    let jdk = Jdk::of(&message.java_home.join("bin").join(format!("java{EXE_SUFFIX}")))?;
+    Ok(Kotlinc {
+        java: jdk.tool("java"),
+        compiler: message.compiler.clone(),
+        options: message.args.clone(),
+        plugins: message.plugins.clone(),
+        class_path: folders.relocate(&message.class_path),
+        friends: folders.relocate(&message.friends),
+        sources: message.sources.clone(),
+        gradle_task: Some((message.task.clone(), message.destination.clone())),
+        ..Kotlinc::default()
+    })
 }
 
 fn direct_javac(

@@ -13,7 +13,7 @@ use crate::rules::{SHORT_TIME_LIMIT, SuiteRules};
 use crate::suite::Suite;
 use crate::tool::Tool;
 use crate::{BuildOptions, text};
-use foretest_java::{Framework, Inside, Jdk, Launch};
+use foretest_java::{Inside, Jdk, Launch};
 
 pub(super) fn suite(task: TestTask, folders: &Folders, options: &BuildOptions) -> Result<Suite> {
     let jdk = Jdk::of(&task.java)?;
@@ -49,8 +49,7 @@ pub(super) fn suite(task: TestTask, folders: &Folders, options: &BuildOptions) -
             reruns: task.reruns,
             through_build_tool,
             inside: Inside {
-                // Gradle lets no listener into a JVM that runs JUnit 4.
-                is_recorded: !task.is_quarkus && task.framework != Framework::JUnit4,
+                is_recorded: true,
                 copies: folders.copies(&task.class_path),
                 ..Inside::default()
             },

@@ -22,6 +22,8 @@ const PLATFORM: Files = java_files!(
         "foretest/listener/PlatformListener.java",
     ]
 );
+const JUNIT3: Files =
+    java_files!("listener", ["foretest/listener/Log.java", "foretest/listener/JUnit3Listener.java"]);
 const JUNIT4: Files =
     java_files!("listener", ["foretest/listener/Log.java", "foretest/listener/JUnit4Listener.java"]);
 const TESTNG: Files = java_files!(
@@ -39,8 +41,9 @@ pub struct BuildTestListener {
     /// Each JVM leaves its log here. The agent takes no notice of this folder.
     folder: tempfile::TempDir,
     jar: PathBuf,
-    jvm_args: Vec<String>,
-    framework: Framework,
+    pub(super) jvm_args: Vec<String>,
+    /// Whether the suite starts an application in one class's set-up, for all later classes.
+    shares_set_up: bool,
 }
 
 /// What the tests of a run depended on.
@@ -62,7 +65,7 @@ impl BuildTestListener {
             Framework::Platform => PLATFORM,
             Framework::JUnit4 => JUNIT4,
             Framework::TestNg => TESTNG,
-            Framework::JUnit3 => return Ok(None),
+            Framework::JUnit3 => JUNIT3,
         };
         let jars = launch.jars.iter().map(|jar| jar.path.clone());
         let jars: Vec<_> = jars.filter(|jar| launch.framework.owns(jar)).collect();
@@ -75,17 +78,20 @@ impl BuildTestListener {
         let mut jvm_args = agent.jvm_args(launch, project_root, folder.path())?;
         jvm_args.extend(security_policy_args(launch, &jar, project_root)?);
         jvm_args.push(format!("-Dforetest.logs={}", text(folder.path())));
-        Ok(Some(Self { folder, jar, jvm_args, framework: launch.framework }))
+        // These two look for no services, so the agent adds the listener wherever the build tool adds its own.
+        match launch.framework {
+            Framework::JUnit3 => jvm_args.push("-Dforetest.listener=foretest.listener.JUnit3Listener".into()),
+            Framework::JUnit4 => jvm_args.push("-Dforetest.listener=foretest.listener.JUnit4Listener".into()),
+            Framework::Platform | Framework::TestNg => {}
+        }
+        let shares_set_up = launch.jars.iter().any(|jar| jar.name.contains("quarkus-junit"));
+        Ok(Some(Self { folder, jar, jvm_args, shares_set_up }))
     }
 
-    pub(super) fn request(&self) -> [(&'static str, String); 4] {
-        // JUnit 4 looks for no services.
-        let listener =
-            if self.framework == Framework::JUnit4 { "foretest.listener.JUnit4Listener" } else { "" };
+    pub(super) fn request(&self) -> [(&'static str, String); 3] {
         [
             ("jvm_args", self.jvm_args.join("\n")),
             ("jar", text(&self.jar)),
-            ("listener", listener.into()),
             ("unwatched", text(self.folder.path())),
         ]
     }
@@ -96,7 +102,9 @@ impl BuildTestListener {
         for entry in fs_err::read_dir(self.folder.path())? {
             let path = entry?.path();
             if path.extension().is_some_and(|extension| extension == "log") {
-                let Some(mut log) = Log::read(&fs_err::read(path)?, classes) else { return Ok(traces) };
+                let Some(mut log) = Log::read(&fs_err::read(path)?, classes, self.shares_set_up) else {
+                    return Ok(traces);
+                };
                 traces.notices.extend(log.take_notices());
                 logs.push(log);
             }

@@ -48,14 +48,16 @@ struct Scope {
 pub(super) struct Log {
     recording: Recording,
     scopes: FxHashMap<usize, Scope>,
+    shares_set_up: bool,
 }
 
 impl Log {
     /// `None` if the JVM died, or left a scope open that may have taken what belongs to others.
-    pub(super) fn read(mut bytes: &[u8], classes: &Arc<ClassIndex>) -> Option<Self> {
+    pub(super) fn read(mut bytes: &[u8], classes: &Arc<ClassIndex>, shares_set_up: bool) -> Option<Self> {
         let mut log = Self {
             recording: foretest_agent::start_recording(Arc::clone(classes)),
             scopes: FxHashMap::default(),
+            shares_set_up,
         };
         let mut last = SEEN;
         while !bytes.is_empty() {
@@ -95,6 +97,9 @@ impl Log {
         let kind = if is_test { ScopeKind::Test } else { ScopeKind::Container };
         let class = Some(name.class.as_str()).filter(|class| !class.is_empty());
         let id = self.recording.open(kind, parent.as_slice(), class);
+        if self.shares_set_up && !is_test {
+            self.recording.share_with_later_tests(id);
+        }
         self.scopes.insert(number, Scope { id, name, is_test, is_open: true, has_children: false });
     }
 

@@ -46,11 +46,14 @@ impl Builder {
         on_result: &mut dyn FnMut(TestResult) -> ControlFlow<()>,
     ) -> Result<ControlFlow<()>> {
         let (mut naming, mut flow) = (Naming::of_only(run.ids), ControlFlow::Continue(()));
-        let ended =
-            self.tool().run_tests(&self.options, &self.jdk, &TestRun::of(launch, run), cancel, &mut |case| {
-                flow = naming.results(&case).into_iter().try_for_each(&mut *on_result);
-                flow.is_continue().then_some(()).ok_or_else(|| Error::new(ErrorKind::Interrupted, "stopped"))
-            });
+        let is_unforked = self.suite_rules(&launch.suite).is_unforked;
+        // One JVM has one recording, which cannot serve a second class loader with the same classes.
+        let run = InsideRun { first: if is_unforked { 0 } else { run.first }, ..run };
+        let tests = TestRun { is_unforked, ..TestRun::of(launch, run) };
+        let ended = self.tool().run_tests(&self.options, &self.jdk, &tests, cancel, &mut |case| {
+            flow = naming.results(&case).into_iter().try_for_each(&mut *on_result);
+            flow.is_continue().then_some(()).ok_or_else(|| Error::new(ErrorKind::Interrupted, "stopped"))
+        });
         if flow.is_break() { Ok(flow) } else { ended.map(|()| flow) }
     }
 
@@ -95,6 +98,7 @@ pub(crate) struct TestRun<'a> {
     first: usize,
     listener: Option<&'a BuildTestListener>,
     probe_log_args: Vec<String>,
+    is_unforked: bool,
 }
 
 impl<'a> TestRun<'a> {
@@ -126,6 +130,12 @@ impl<'a> TestRun<'a> {
             return all;
         }
         Self { classes, first, ..all }
+    }
+
+    /// What the build tool's own JVM needs for recording, if the tests run there.
+    pub(crate) fn arguments_for_unforked_tests(&self) -> Option<Vec<String>> {
+        let listener = self.listener.filter(|_| self.is_unforked)?;
+        Some([listener.jvm_args.as_slice(), &["-Dforetest.startsOnRequest=true".to_owned()]].concat())
     }
 
     pub(crate) fn request(&self, options: &BuildOptions) -> Vec<(&'static str, String)> {

@@ -49,6 +49,7 @@ pub(super) enum Message {
         parameters: Parameters,
     },
     Javac(JavacMessage),
+    Kotlinc(KotlincMessage),
     Compiled {
         dir: PathBuf,
         files: Vec<PathBuf>,
@@ -106,6 +107,18 @@ pub(super) struct JavacMessage {
     pub(super) args: Vec<String>,
     /// The `javac` to start, if the compiler does not run in Maven's JVM.
     pub(super) program: Option<PathBuf>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct KotlincMessage {
+    pub(super) dir: PathBuf,
+    pub(super) is_test: bool,
+    pub(super) compiler: Vec<PathBuf>,
+    pub(super) args: Vec<String>,
+    pub(super) plugins: Vec<PathBuf>,
+    pub(super) class_path: Vec<PathBuf>,
+    pub(super) friends: Vec<PathBuf>,
+    pub(super) source_dirs: Vec<PathBuf>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -34,7 +34,7 @@ pub(super) fn add_session(
     places.ignored.extend(foretest_sys::os::real_path(session.home.join("conf/logging")));
     places.repository = Some(session.repository.clone());
     model.inputs.extend(session.settings.iter().cloned().map(BuildInput::File));
-    model.inputs.extend(Observation::new(steps, &places).inputs());
+    model.observed = Observation::new(steps, &places).inputs();
     model.inputs.extend(variables_named_in(interpolated_files(model, &dot_mvn)?));
     for input in &mut model.inputs {
         // A parent pom may have been downloaded just now.

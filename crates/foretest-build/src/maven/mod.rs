@@ -1,6 +1,7 @@
 //! Starting Maven with foretest's extension.
 
 mod answer;
+mod compilations;
 mod inputs;
 mod module;
 mod reactor;
@@ -15,7 +16,8 @@ use foretest_core::{Cancel, Error, Fingerprinter, Result, SuiteKey};
 use crate::channel::{Channel, Reply};
 use crate::inside::{Case, TestRun};
 use crate::model::BuildModel;
-use crate::observer::{Observer, Start, java_tool_options};
+use crate::observer::{Start, java_tool_options, quoted_options};
+use crate::tool::Jvm;
 use crate::{BuildOptions, path_list, text};
 use answer::Message;
 use foretest_java::Jdk;
@@ -34,6 +36,7 @@ const EXTENSION: JavaPart = JavaPart {
             "foretest/maven/Extension.java",
             "foretest/maven/Fetch.java",
             "foretest/maven/Javac.java",
+            "foretest/maven/Kotlinc.java",
             "foretest/maven/Mojos.java",
             "foretest/maven/Observation.java",
             "foretest/maven/Reflect.java",
@@ -78,17 +81,25 @@ pub(crate) fn identify(options: &BuildOptions, key: &mut Fingerprinter) {
 pub(crate) fn capture(
     options: &BuildOptions,
     jdk: &Jdk,
-    observer: Option<&Observer>,
+    jvm: Jvm<'_>,
     cancel: &Cancel,
 ) -> Result<BuildModel> {
     let request =
         [("job", "capture".into()), ("staging", text(&options.staging_dir())), options.integration_request()];
-    let mut maven = with_extension(options, jdk, &["--fail-at-end", "test"], cancel)?;
-    if let Some(observer) = observer {
-        maven =
-            maven.env("JAVA_TOOL_OPTIONS", java_tool_options(&[&observer.tool_options(Start::WithTheJvm)]));
-    }
-    let reply = run(&maven, &Channel::open(options, &request)?, cancel, &mut || Ok(()))?;
+    let arguments = arguments(options, jdk, &["--fail-at-end", "test"], cancel)?;
+    let reply = match jvm {
+        Jvm::Daemon => ask_daemon(options, arguments, &request, cancel)?,
+        Jvm::New(observer) => {
+            let mut maven = command(options, arguments)?;
+            if let Some(observer) = observer {
+                maven = maven.env(
+                    "JAVA_TOOL_OPTIONS",
+                    java_tool_options(&[&observer.tool_options(Start::WithTheJvm)]),
+                );
+            }
+            run(&maven, &Channel::open(options, &request)?, cancel, &mut || Ok(()))?
+        }
+    };
     let mut model = reactor::assemble(reply.messages()?, options)?;
     model.tool_jvm_args.retain(|arg| {
         !arg.split('=').next().is_some_and(|name| is_own_property(name.trim_start_matches("-D")))
@@ -97,6 +108,31 @@ pub(crate) fn capture(
         return Err(failure("Maven cannot read the project", &errors(&reply)));
     }
     Ok(model)
+}
+
+/// `mvnd`, if it is installed and this user or this project uses it.
+pub(crate) fn daemon_client(options: &BuildOptions) -> Option<PathBuf> {
+    let has_run = dirs::home_dir().is_some_and(|home| home.join(".m2/mvnd").is_dir());
+    which::which("mvnd").ok().filter(|_| has_run || options.root.join(".mvn/mvnd.properties").is_file())
+}
+
+/// A daemon that does not load the extension only costs its time, since plain Maven then answers.
+fn ask_daemon(
+    options: &BuildOptions,
+    arguments: Vec<String>,
+    request: &[(&str, String)],
+    cancel: &Cancel,
+) -> Result<Reply> {
+    if let Some(client) = daemon_client(options) {
+        let mvnd = crate::script(&client, [vec!["--serial".to_owned()], arguments.clone()].concat())
+            .dir(&options.root);
+        let reply =
+            Channel::open(options, request)?.keeping_daemon(true).run(&mvnd, cancel, &mut || Ok(()))?;
+        if !reply.answer.is_empty() {
+            return Ok(reply);
+        }
+    }
+    run(&command(options, arguments)?, &Channel::open(options, request)?, cancel, &mut || Ok(()))
 }
 
 /// Reads text as the Maven extension's answer, and counts the suites in it. For fuzzing.
@@ -155,7 +191,11 @@ pub(crate) fn run_tests(
         goals.extend(["--also-make", "--projects", &suite.module]);
     }
     let (mut read, mut folders, mut seen) = (0, Vec::new(), BTreeSet::new());
-    let reply = run(&with_extension(options, jdk, &goals, cancel)?, &channel, cancel, &mut || {
+    let mut maven = with_extension(options, jdk, &goals, cancel)?;
+    if let Some(arguments) = tests.arguments_for_unforked_tests() {
+        maven = maven.env("JAVA_TOOL_OPTIONS", java_tool_options(&[&quoted_options(&arguments)]));
+    }
+    let reply = run(&maven, &channel, cancel, &mut || {
         for message in channel.new_messages(&mut read)? {
             if let Message::Reports { dir, execution, folder } = message {
                 folders.push((SuiteKey { module: options.module_name(&dir), execution }, folder));
@@ -191,6 +231,10 @@ fn with_extension(
     goals: &[&str],
     cancel: &Cancel,
 ) -> Result<duct::Expression> {
+    command(options, arguments(options, jdk, goals, cancel)?)
+}
+
+fn arguments(options: &BuildOptions, jdk: &Jdk, goals: &[&str], cancel: &Cancel) -> Result<Vec<String>> {
     let mut extensions = vec![EXTENSION.jar(jdk, &libraries(options, cancel)?, &[])?];
     let mut args = vec!["--batch-mode".to_owned()];
     for arg in &options.build_args {
@@ -203,7 +247,7 @@ fn with_extension(
     args.extend(CACHES_OFF.map(|(name, value)| format!("-D{name}={value}")));
     args.extend(goals.iter().map(|goal| goal.to_string()));
     tracing::debug!("running Maven with {goals:?}");
-    command(options, args)
+    Ok(args)
 }
 
 fn run(

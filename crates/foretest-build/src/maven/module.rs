@@ -1,16 +1,17 @@
 //! One Maven module: where its classes and resources come from, and what its capture depends on.
 
-use std::env::consts::EXE_SUFFIX;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use foretest_core::Result;
 use rustc_hash::FxHashMap;
 
-use super::answer::{JavacMessage, ModuleMessage, Parameters, ResourceFolder, SuiteMessage};
+use super::answer::{ModuleMessage, Parameters, ResourceFolder, SuiteMessage};
+use super::compilations::Compilations;
 use super::reactor::Relocation;
 use crate::build_input::{BuildInput, edited_files};
 use crate::file_set::{DEFAULT_EXCLUDES, FileSet};
-use crate::javac::Javac;
+
 use crate::model::Unit;
 use crate::resources::Resources;
 use crate::{BuildOptions, remove};
@@ -28,9 +29,8 @@ pub(super) struct MavenModule {
     pub(super) named_to_programs: Option<Vec<PathBuf>>,
     pub(super) generator_outputs: Vec<PathBuf>,
     pub(super) resources: Vec<(Parameters, Vec<ResourceFolder>)>,
-    pub(super) sources: [Vec<FileSet>; 2],
-    pub(super) javac: [Option<JavacMessage>; 2],
-    /// What javac wrote, if Maven ran it for another step's sake.
+    pub(super) compilations: [Compilations; 2],
+    /// What the compilers wrote, if Maven ran them for another step's sake.
     pub(super) compiled: Vec<PathBuf>,
     pub(super) suites: Vec<SuiteMessage>,
 }
@@ -57,25 +57,30 @@ impl MavenModule {
         Module {
             name: options.module_name(&module.dir),
             source_roots: self
-                .sources
-                .iter()
-                .flatten()
-                .map(|set| set.dir.clone())
+                .all_sources()
+                .map(|set| set.dir)
                 .filter(is_edited)
+                .collect::<BTreeSet<_>>()
+                .into_iter()
                 .collect(),
             resource_roots: resources.filter(is_edited).collect(),
             build_dir: module.build_dir.clone(),
         }
     }
 
-    pub(super) fn unit(
+    fn all_sources(&self) -> impl Iterator<Item = FileSet> {
+        self.compilations.iter().flat_map(Compilations::sources)
+    }
+
+    /// The units of the main or the test code.
+    pub(super) fn units(
         &self,
         is_test: bool,
         jdk: &Jdk,
         relocation: &Relocation,
         options: &BuildOptions,
         inputs: &mut Vec<BuildInput>,
-    ) -> Result<Unit> {
+    ) -> Result<Vec<Unit>> {
         let staged = if is_test { &self.module.test_output } else { &self.module.main_output };
         let mut unit = Unit {
             module: options.module_name(&self.module.dir),
@@ -97,35 +102,13 @@ impl MavenModule {
                 unit.resources.extend(self.resource_set(parameters, folder, is_test, inputs));
             }
         }
-        let sources = &self.sources[usize::from(is_test)];
-        match &self.javac[usize::from(is_test)] {
-            Some(JavacMessage { args, program, .. })
-                if self.module.built_by_maven[usize::from(is_test)].is_none() =>
-            {
-                let toolchain = program
-                    .as_ref()
-                    .filter(|path| path.is_absolute())
-                    .map(|javac| Jdk::of(&javac.with_file_name(format!("java{EXE_SUFFIX}"))));
-                let args = args.iter().map(|arg| relocation.text(arg)).collect();
-                unit.javac =
-                    Some(Javac::new(toolchain.transpose()?.as_ref().unwrap_or(jdk), args, sources.clone()));
-                for file in self.compiled.iter().filter(|file| file.starts_with(staged)) {
-                    remove(file)?;
-                }
-                let descriptors =
-                    sources.iter().map(|set| BuildInput::File(set.dir.join("module-info.java")));
-                inputs.extend(descriptors);
-            }
-            // With no sources there were no options to see, so the first source means asking again.
-            _ => inputs.extend(
-                sources
-                    .iter()
-                    .filter(|set| !set.dir.starts_with(&self.module.build_dir))
-                    .cloned()
-                    .map(BuildInput::Files),
-            ),
+        if self.module.built_by_maven[usize::from(is_test)].is_some() {
+            return Ok(vec![Unit { is_built_by_tool: true, ..unit }]);
         }
-        Ok(unit)
+        for file in self.compiled.iter().filter(|file| file.starts_with(staged)) {
+            remove(file)?;
+        }
+        self.compilations[usize::from(is_test)].units(unit, jdk, relocation, inputs)
     }
 
     /// The files of a resource folder that foretest copies itself.
@@ -179,8 +162,8 @@ impl MavenModule {
         let module = &self.module;
         inputs.extend(module.poms.iter().cloned().map(BuildInput::File));
         inputs.extend(self.generator_outputs.iter().cloned().map(BuildInput::Presence));
-        let generated = self.sources.iter().flatten().filter(|set| set.dir.starts_with(&module.build_dir));
-        inputs.extend(generated.map(|set| BuildInput::Generated(set.dir.clone())));
+        let generated = self.all_sources().filter(|set| set.dir.starts_with(&module.build_dir));
+        inputs.extend(generated.map(|set| BuildInput::Generated(set.dir)));
         for is_test in [false, true] {
             if module.built_by_maven[usize::from(is_test)].is_some() {
                 inputs.extend(
@@ -207,7 +190,7 @@ impl MavenModule {
     fn edited_folders(&self, is_test: bool) -> Vec<PathBuf> {
         let module = &self.module;
         let mut dirs: Vec<PathBuf> =
-            self.sources[usize::from(is_test)].iter().map(|set| set.dir.clone()).collect();
+            self.compilations[usize::from(is_test)].sources().into_iter().map(|set| set.dir).collect();
         for (parameters, folders) in &self.resources {
             if (parameters.path("outputDirectory").as_ref() == Some(&module.test_output)) == is_test {
                 dirs.extend(folders.iter().map(|folder| module.dir.join(&folder.directory)));

@@ -9,6 +9,7 @@ use foretest_java::Jdk;
 use rustc_hash::FxHashMap;
 
 use super::answer::{Message, Parameters, Session};
+use super::compilations::Execution;
 use super::module::MavenModule;
 use super::{failure, inputs, surefire};
 use crate::build_input::BuildInput;
@@ -39,7 +40,7 @@ impl Relocation {
 }
 
 pub(super) fn assemble(messages: Vec<Message>, options: &BuildOptions) -> Result<BuildModel> {
-    let mut model = BuildModel::default();
+    let mut model = BuildModel { may_ask_daemon: true, ..BuildModel::default() };
     let reactor = Reactor::read(messages, options, &mut model);
     if reactor.order.is_empty() {
         return Ok(model);
@@ -106,6 +107,8 @@ impl Reactor {
                 self.module(dir).planned_suites = covered;
             }
             Message::Generator { dir, named, starts_programs, outputs } => {
+                // Only an observer can tell what a generator reads and writes.
+                model.may_ask_daemon = false;
                 let module = self.module(dir);
                 module.generator_outputs.extend(outputs);
                 if starts_programs {
@@ -116,16 +119,21 @@ impl Reactor {
                 self.module(dir).resources.push((parameters, folders))
             }
             Message::Sources { dir, is_test, parameters } => {
-                self.module(dir).sources[usize::from(is_test)].extend(source_sets(
-                    &parameters,
-                    is_test,
-                    options,
-                ));
+                let execution =
+                    Execution { sources: source_sets(&parameters, is_test, options), javac: None };
+                self.module(dir).compilations[usize::from(is_test)].executions.push(execution);
             }
             Message::Javac(javac) => {
-                let code = usize::from(javac.is_test);
-                let module = self.module(javac.dir.clone());
-                module.javac[code] = Some(javac);
+                let compilations =
+                    &mut self.module(javac.dir.clone()).compilations[usize::from(javac.is_test)];
+                if let Some(execution) = compilations.executions.last_mut() {
+                    execution.javac = Some(javac);
+                }
+            }
+            Message::Kotlinc(kotlinc) => {
+                let compilations =
+                    &mut self.module(kotlinc.dir.clone()).compilations[usize::from(kotlinc.is_test)];
+                compilations.kotlinc = Some(kotlinc);
             }
             Message::Compiled { dir, files } => self.module(dir).compiled.extend(files),
             Message::Suite(suite) => self.module(suite.dir.clone()).suites.push(*suite),
@@ -152,15 +160,14 @@ impl Reactor {
         model: &mut BuildModel,
     ) -> Result<()> {
         for (is_test, code) in [(false, "main"), (true, "test")] {
-            let mut unit = module.unit(is_test, jdk, &self.relocation, options, &mut model.inputs)?;
-            if let Some(step) = &module.module.built_by_maven[usize::from(is_test)] {
-                unit.compiled_against = self.class_folders_seen_by(module, is_test);
-                let module = options.describe_module(&unit.module);
-                model.notices.push(format!(
-                    "Maven compiles the {code} sources of {module} after each edit, because of {step}"
-                ));
+            for mut unit in module.units(is_test, jdk, &self.relocation, options, &mut model.inputs)? {
+                if let Some(step) = &module.module.built_by_maven[usize::from(is_test)] {
+                    unit.compiled_against = self.class_folders_seen_by(module, is_test);
+                    let module = options.describe_module(&unit.module);
+                    model.compiled_by_tool.push(format!("the {code} sources of {module}, because of {step}"));
+                }
+                model.units.push(unit);
             }
-            model.units.push(unit);
         }
         Ok(())
     }

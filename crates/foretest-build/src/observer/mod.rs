@@ -66,9 +66,13 @@ impl Observer {
 
     /// The same, for a variable such as `JAVA_TOOL_OPTIONS`, which knows quotes and no escapes.
     pub(crate) fn tool_options(&self, start: Start) -> String {
-        let quoted = |arg: String| if arg.contains('"') { format!("'{arg}'") } else { format!("\"{arg}\"") };
-        self.jvm_args(start).map(quoted).join(" ")
+        quoted_options(&self.jvm_args(start))
     }
+}
+
+pub(crate) fn quoted_options(arguments: &[String]) -> String {
+    let quoted = |arg: &String| if arg.contains('"') { format!("'{arg}'") } else { format!("\"{arg}\"") };
+    arguments.iter().map(quoted).collect::<Vec<_>>().join(" ")
 }
 
 /// `JAVA_TOOL_OPTIONS` for a build tool's JVM: the one way in that leaves the project's own arguments in place.

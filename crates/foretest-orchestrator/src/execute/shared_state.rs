@@ -39,6 +39,7 @@ pub(super) struct SharedState {
     changed: FxHashMap<(usize, StateId), Input>,
     /// The tests that changed a piece of state in this run, and not on record.
     new_changes: FxHashSet<(usize, StateId)>,
+    has_loaded_too_early: bool,
 }
 
 #[derive(Default)]
@@ -63,6 +64,7 @@ impl SharedState {
             latest: FxHashMap::default(),
             changed: FxHashMap::default(),
             new_changes: FxHashSet::default(),
+            has_loaded_too_early: false,
         }
     }
 
@@ -88,8 +90,8 @@ impl SharedState {
         let is_too_early =
             |(input, _): &(std::sync::Arc<Input>, u32)| Remark::of(input) == Some(Remark::LoadedTooEarly);
         let was_too_early = trace.is_some_and(|trace| trace.inputs.iter().any(is_too_early));
-        if was_too_early {
-            context.jvms.warm.stop_preloading();
+        if was_too_early && !std::mem::replace(&mut self.has_loaded_too_early, true) {
+            context.jvms.warm.preload_less();
         }
         let is_build_state = !was_too_early && stamp == self.order.stamp_for(test, &uses.reads);
         let observed = ObservedRun {

@@ -55,7 +55,7 @@ impl Execution<'_> {
     fn warm_plan(&self, suite: usize, ran: &[usize]) -> WarmPlan {
         let Context { inventory, .. } = self.context;
         let is_safe = |&test: &usize| inventory.tests[test].suite == suite && self.is_self_contained(test);
-        let recent: Vec<usize> = ran.iter().copied().filter(is_safe).collect();
+        let recent = Vec::from_iter(ran.iter().copied().filter(is_safe).collect::<Tests>());
         let others: Vec<usize> = self.context.tests_of(suite).filter(is_safe).collect();
         let mut contexts: Vec<ContextStart> = Vec::new();
         let used_contexts = recent.iter().any(|&test| !self.contexts_of(test).is_empty());

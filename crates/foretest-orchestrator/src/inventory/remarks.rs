@@ -12,8 +12,8 @@ pub(crate) struct Remarks {
     pub(crate) ids: FactSet,
     /// One for each outcome, with its quickest start, sorted by outcome.
     pub(crate) contexts: Vec<ContextStart>,
-    /// The first start in a JVM also loads Spring itself, so this is mostly one of those.
-    pub(crate) slowest_start_seconds: f64,
+    /// The usual time of the first start in a JVM, which also loads Spring itself.
+    pub(crate) first_start_seconds: f64,
     context_of: FxHashMap<FactId, usize>,
     outside_effects: FactSet,
 }
@@ -30,9 +30,9 @@ impl Remarks {
             remarks.ids.insert(fact.id);
         }
         starts.sort_by(|(_, a), (_, b)| (&a.outcome, a.millis).cmp(&(&b.outcome, b.millis)));
+        remarks.first_start_seconds =
+            usual_first_start(starts.iter().map(|(_, start)| start.millis).collect());
         for (id, start) in starts {
-            remarks.slowest_start_seconds =
-                remarks.slowest_start_seconds.max(f64::from(start.millis) / 1000.0);
             if remarks.contexts.last().is_none_or(|last| last.outcome != start.outcome) {
                 remarks.contexts.push(start);
             }
@@ -67,4 +67,12 @@ impl Remarks {
                 of_root.get(&test.roots[0]).cloned().unwrap_or_default();
         }
     }
+}
+
+/// The first starts are those near the slowest. Their median leaves out one that a busy machine has slowed.
+fn usual_first_start(mut millis: Vec<u32>) -> f64 {
+    millis.sort_unstable();
+    let slowest = millis.last().copied().unwrap_or(0);
+    millis.retain(|&start| start >= slowest / 2);
+    millis.get(millis.len().saturating_sub(1) / 2).map_or(0.0, |&median| f64::from(median) / 1000.0)
 }

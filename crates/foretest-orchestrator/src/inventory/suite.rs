@@ -60,7 +60,7 @@ impl Suite {
             revision: stored.revision,
             root_sizes: Vec::new(),
             slowest_setup: stored.tests.values().map(|test| test.setup_seconds).fold(0.0, f64::max)
-                + remarks.slowest_start_seconds,
+                + remarks.first_start_seconds,
             remarks,
             launch,
             current,

@@ -11,7 +11,7 @@ pub(super) fn shared_starts(inventory: &Inventory) -> SharedStarts {
     {
         let quickest: Vec<f64> =
             suite.remarks.contexts.iter().map(|start| f64::from(start.millis) / 1000.0).collect();
-        let (libraries, own) = split(&quickest, suite.remarks.slowest_start_seconds);
+        let (libraries, own) = split(&quickest, suite.remarks.first_start_seconds);
         let libraries = starts.add(libraries);
         let own: Vec<usize> = own.into_iter().map(|seconds| starts.add(seconds)).collect();
         for test in inventory.tests_where(|test| test.suite == index && !test.contexts.is_empty()) {
@@ -23,12 +23,12 @@ pub(super) fn shared_starts(inventory: &Inventory) -> SharedStarts {
 }
 
 /// Whichever context starts first in a JVM also loads the libraries. This gives the time of that, and each
-/// context's own, from the quickest start of each and the slowest start of any.
-fn split(quickest: &[f64], slowest: f64) -> (f64, Vec<f64>) {
+/// context's own, from the quickest start of each and the usual time of a first start.
+fn split(quickest: &[f64], first: f64) -> (f64, Vec<f64>) {
     let mut sorted = quickest.to_vec();
     sorted.sort_by(f64::total_cmp);
     let usual = sorted[(sorted.len() - 1) / 2];
-    let libraries = if sorted.len() == 1 { 0.0 } else { slowest - usual };
+    let libraries = if sorted.len() == 1 { 0.0 } else { (first - usual).max(0.0) };
     let own = |&seconds: &f64| if seconds > libraries { (seconds - libraries).max(usual) } else { seconds };
     (libraries, quickest.iter().map(own).collect())
 }

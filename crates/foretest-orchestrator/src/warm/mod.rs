@@ -83,7 +83,8 @@ struct State {
     /// The suite that is being kept warm.
     launch: Option<Launch>,
     preloading: Option<Preloading>,
-    has_stopped_preloading: bool,
+    /// Lowered whenever a test has changed what a context had read when it was loaded ahead.
+    most_preloaded: Option<usize>,
     /// Ends the early JVM's work between two saves.
     stop_priming: Cancel,
     threads: Vec<JoinHandle<()>>,
@@ -172,16 +173,13 @@ impl WarmJvms {
         state.launch = wanted.map(|(launch, _)| launch.clone());
         let (early, stop) = (Arc::clone(&self.early), Cancel::default());
         state.stop_priming = stop.clone();
-        let (Some(plan), Some((launch, current))) = (plan, wanted) else {
+        let (Some(mut plan), Some((launch, current))) = (plan, wanted) else {
             state.threads.push(std::thread::spawn(move || locked(&early).end()));
             return Ok(());
         };
         state.preloading = kept.and_then(|kept| kept.if_still_good(current));
-        if state.preloading.is_none()
-            && !plan.contexts.is_empty()
-            && !state.has_stopped_preloading
-            && self.trust.fits_memory()
-        {
+        plan.contexts.truncate(state.most_preloaded.unwrap_or(usize::MAX));
+        if state.preloading.is_none() && !plan.contexts.is_empty() && self.trust.fits_memory() {
             let jvm = jvms.start_for_preloading(launch, current)?;
             state.preloading =
                 Some(Preloading::start(jvm, plan.contexts, current, self.megabytes, &self.trust));
@@ -199,8 +197,10 @@ impl WarmJvms {
         preloading.finish(&suite.launch, &suite.current, cancel)
     }
 
-    pub(crate) fn stop_preloading(&self) {
-        locked(&self.state).has_stopped_preloading = true;
+    /// The first context has only its own class's set-up before it, so that one is given up last.
+    pub(crate) fn preload_less(&self) {
+        let mut state = locked(&self.state);
+        state.most_preloaded = Some(usize::from(state.most_preloaded.is_none()));
     }
 
     /// Has the early JVM run the tests on another thread.

@@ -99,7 +99,7 @@ impl Reader<'_> {
             reruns: parameters.number("rerunFailingTestsCount").unwrap_or(0),
             through_build_tool: self.obstacle(),
             inside: Inside {
-                is_recorded: !self.is_unforked() && !self.is_quarkus(),
+                is_recorded: true,
                 copies: self.context.relocation.copies.clone(),
                 ..Inside::default()
             },
@@ -121,6 +121,7 @@ impl Reader<'_> {
             fails_without_tests,
             time_limit: self.time_limit(),
             has_coverage_gate: self.message.has_coverage_gate,
+            is_unforked: self.is_unforked(),
             ..SuiteRules::default()
         }
     }

@@ -7,10 +7,34 @@ import java.nio.charset.StandardCharsets;
 
 /** Starts recording. Everything here is on the boot class path, so every class can call it. */
 public final class Agent {
+  /** Whether the JVM is the build tool's own, and has loaded nothing of the project yet. */
+  static volatile boolean awaitsTests;
+
+  private static String waitingOptions;
+  private static Instrumentation waitingInstrumentation;
+
   private Agent() {}
 
   /** {@code options} is the path of the settings file, in hexadecimal UTF-8. */
   public static void premain(String options, Instrumentation instrumentation) {
+    if (Boolean.getBoolean("foretest.startsOnRequest")) {
+      waitingOptions = options;
+      waitingInstrumentation = instrumentation;
+    } else {
+      start(options, instrumentation);
+    }
+  }
+
+  /** Starts in a JVM that has so far been busy with building, just before it runs the tests. */
+  public static void startInBuildTool() {
+    if (waitingOptions != null) {
+      awaitsTests = true;
+      start(waitingOptions, waitingInstrumentation);
+      waitingOptions = null;
+    }
+  }
+
+  private static void start(String options, Instrumentation instrumentation) {
     ThreadState state = ThreadState.testThread();
     state.busy = true;
     try {

@@ -18,6 +18,9 @@ final class Callers {
     "org.springframework.core.LocalVariableTableParameterNameDiscoverer",
     "org.hibernate.boot.archive.",
     "org.jboss.jandex.",
+    "io.quarkus.deployment.index.",
+    "io.quarkus.deployment.steps.ApplicationIndexBuildStep",
+    "io.quarkus.test.common.TestClassIndexer",
     "net.bytebuddy.pool.",
     "com.thoughtworks.paranamer."
   };

@@ -15,6 +15,13 @@ final class Databases {
 
   private Databases() {}
 
+  /** Spring Boot gives each context a database of its own, named by a UUID. */
+  static void opening(String url) {
+    boolean isRandom =
+        url.matches("jdbc:h2:mem:\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}(;.*)?");
+    Recorder.note(Observations.of(Observation.Kind.DATABASE, isRandom ? "random" : "fixed"));
+  }
+
   static void read() {
     Author.readFill(authors);
     NAME.use(StateName.READ_AS_FOUND);

@@ -64,6 +64,8 @@ public final class Hooks {
      * Reflection that shows a class's annotations, supertypes or constructors, and no other member.
      */
     ANNOTATIONS,
+    /** What JUnit 3 or 4 tells of a run. */
+    ADD_LISTENER,
     /** A path on this machine that a container gets to see. */
     MOUNT,
     /** A cache, and its name. */
@@ -87,6 +89,8 @@ public final class Hooks {
     SQL,
     QUERY,
     UPDATE,
+    /** The URL of a connection to H2. */
+    OPEN_DATABASE,
     /** Any unmodifiable map, and a key. They count only for the map of variables. */
     MAP_ENTRY,
     WHOLE_MAP
@@ -177,7 +181,7 @@ public final class Hooks {
       return;
     }
     ThreadState state = ThreadState.current();
-    if (state.busy || first == null) {
+    if (state.busy || first == null || Agent.awaitsTests && event != Event.ADD_LISTENER.ordinal()) {
       return;
     }
     state.busy = true;
@@ -311,6 +315,9 @@ public final class Hooks {
           unseen("starts a process");
         }
         break;
+      case ADD_LISTENER:
+        joinRun(subject);
+        break;
       case MOUNT:
         Services.mounting((String) subject);
         break;
@@ -330,6 +337,20 @@ public final class Hooks {
         break;
       default:
         StateHooks.handle(event, subject, second);
+    }
+  }
+
+  /** Has foretest's listener follow a run that the build tool has started. */
+  private static void joinRun(Object run) {
+    String listener = System.getProperty("foretest.listener");
+    try {
+      if (listener != null) {
+        Class.forName(listener, true, run.getClass().getClassLoader())
+            .getMethod("join", Object.class)
+            .invoke(null, run);
+      }
+    } catch (ReflectiveOperationException unreachable) {
+      Wire.failed(unreachable);
     }
   }
 

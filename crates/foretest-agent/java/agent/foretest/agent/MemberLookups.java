@@ -61,7 +61,8 @@ final class MemberLookups {
   private static final String[] BUILD_BEANS = {
     SPRING + "data.repository.",
     SPRING + "data.jpa.repository.",
-    SPRING + "data.core.ReactiveWrappers",
+    SPRING + "data.projection.DefaultMethodInvokingMethodInterceptor",
+SPRING + "data.core.ReactiveWrappers",
     SPRING + "data.util.ReactiveWrappers",
     SPRING + "aop.support.AopUtils.canApply"
   };

@@ -43,7 +43,9 @@ public class Observation {
     PROPERTIES,
     /** A digest of what came out, then the milliseconds and the test class. */
     CONTEXT_START,
-    OUTSIDE_EFFECT
+    OUTSIDE_EFFECT,
+    /** A connection to an in-memory database, whose name is "random" or "fixed". */
+    DATABASE
   }
 
   /** A method that needs an object which one of its class's constructors made. */

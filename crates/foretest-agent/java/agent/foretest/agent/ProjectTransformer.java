@@ -83,6 +83,7 @@ final class ProjectTransformer implements ClassFileTransformer {
     if (isTooNew(rewriter, name, bytes)) {
       return null;
     }
+    Agent.awaitsTests = false;
     String problem = "its class loader cannot see the agent";
     try {
       ProjectClass project = ProjectClass.define(name, output.holdsTests(), bytes);

@@ -73,6 +73,9 @@ final class StateHooks {
       case SQL:
         Databases.run((String) subject);
         break;
+      case OPEN_DATABASE:
+        Databases.opening((String) subject);
+        break;
       case QUERY:
         Databases.read();
         break;

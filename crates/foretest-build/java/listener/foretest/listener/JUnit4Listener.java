@@ -1,18 +1,33 @@
 package foretest.listener;
 
+import java.util.Collections;
 import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.runner.Description;
 import org.junit.runner.Result;
 import org.junit.runner.notification.RunListener;
+import org.junit.runner.notification.RunNotifier;
 
-/** Follows JUnit 4 for Surefire. Class-level set-up is in no scope, so all tests inherit it. */
+/** Follows JUnit 4. Class-level set-up is in no scope, so all tests inherit it. */
 public final class JUnit4Listener extends RunListener {
+  private static final Set<RunNotifier> JOINED = Collections.newSetFromMap(new WeakHashMap<>());
+
   private final Map<Description, Integer> scopes = new ConcurrentHashMap<>();
+
+  /**
+   * The agent calls this whenever the build tool adds a listener. A test's own runs are left alone.
+   */
+  public static synchronized void join(Object run) {
+    if (run instanceof RunNotifier && !Log.isInScope() && JOINED.add((RunNotifier) run)) {
+      ((RunNotifier) run).addFirstListener(new JUnit4Listener());
+    }
+  }
 
   @Override
   public void testIgnored(Description test) {
-    Log.close(open(test));
+    Log.closeLast(open(test));
   }
 
   @Override
@@ -24,7 +39,7 @@ public final class JUnit4Listener extends RunListener {
   public void testFinished(Description test) {
     Integer scope = scopes.remove(test);
     if (scope != null) {
-      Log.close(scope);
+      Log.closeLast(scope);
     }
   }
 

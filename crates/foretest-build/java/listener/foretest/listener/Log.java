@@ -33,6 +33,7 @@ final class Log {
   private static Method probeLog;
   private static DataOutputStream out;
   private static int lastScope;
+  private static int openScopes;
 
   private Log() {}
 
@@ -57,12 +58,24 @@ final class Log {
 
   /** Returns the new scope's number. The names may be empty. */
   static synchronized int open(int parent, boolean isTest, String className, String method) {
+    openScopes++;
     write(OPENED, ++lastScope, parent, isTest ? 1 : 0, className + '#' + method);
     return lastScope;
   }
 
   static synchronized void close(int scope) {
+    openScopes--;
     write(CLOSED, scope, NO_SCOPE, 0, "");
+  }
+
+  /** For a framework that does not say which test is the last. */
+  static synchronized void closeLast(int scope) {
+    close(scope);
+    finished();
+  }
+
+  static synchronized boolean isInScope() {
+    return openScopes > 0;
   }
 
   /** The framework has finished what it was given. */

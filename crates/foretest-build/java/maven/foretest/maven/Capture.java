@@ -1,6 +1,7 @@
 package foretest.maven;
 
 import java.io.File;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -10,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.maven.artifact.Artifact;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.execution.MojoExecutionEvent;
@@ -30,6 +32,8 @@ final class Capture implements Extension.Job {
   private final Observation observation;
   private final Map<MavenProject, Boolean> needsClasses = new IdentityHashMap<>();
   private final Map<MavenProject, String[]> usualOutputs = new IdentityHashMap<>();
+
+  private final Map<MavenProject, Set<Path>> beforeKotlin = new ConcurrentHashMap<>();
 
   Capture(Channel channel, Components components) {
     this.channel = channel;
@@ -76,15 +80,23 @@ final class Capture implements Extension.Job {
     // For the main code and the test code, the step that keeps foretest from compiling it.
     String[] builtByMaven = new String[2];
     boolean usesUpstream = false;
+    int compilations = 0;
+    boolean hasKotlin = false;
     try {
       for (MojoExecution step : components.planOf(session, project, "test")) {
+        if (Mojos.isSkipped(session, project, step)) {
+          continue;
+        }
         Role role = Role.of(step);
+        compilations += role == Role.JAVAC ? 1 : 0;
+        hasKotlin |= role == Role.KOTLINC;
         boolean isForTests = (step.getLifecyclePhase() + step.getGoal()).matches(".*[tT]est.*");
         if (role == Role.COMPILER || role == Role.MAKES_CLASSES) {
           // Anything but a compiler may change the main classes even as late as this.
           int last = isForTests ? 1 : 0;
           for (int code = role == Role.COMPILER ? last : 0; code <= last; code++) {
-            builtByMaven[code] = builtByMaven[code] != null ? builtByMaven[code] : Role.name(step);
+            builtByMaven[code] =
+                builtByMaven[code] != null ? builtByMaven[code] : Role.describe(step);
           }
         }
         usesUpstream |= role == Role.GENERATOR_USING_CLASSES || role == Role.MAKES_CLASSES;
@@ -94,7 +106,9 @@ final class Capture implements Extension.Job {
       Arrays.fill(builtByMaven, "a plugin of this build");
       usesUpstream = true;
     }
-    boolean compiles = builtByMaven[0] != null || builtByMaven[1] != null;
+    // A later compilation sets itself up from the classes of an earlier one.
+    boolean compiles =
+        builtByMaven[0] != null || builtByMaven[1] != null || hasKotlin || compilations > 2;
     // What goes on the module path is decided from compiled module descriptors.
     boolean modular =
         new File(project.getBuild().getSourceDirectory(), "module-info.java").isFile()
@@ -165,13 +179,16 @@ final class Capture implements Extension.Job {
     String name = Role.name(event.getExecution());
     Role role = Role.of(event.getExecution());
     observation.enter(isGenerator(event));
-    if (name.startsWith("compiler:") || role == Role.TESTS) {
+    if (name.startsWith("compiler:") || role == Role.TESTS || role == Role.KOTLINC) {
       channel.send("aliases", "paths", reactorOutputs(event));
     }
     if (role == Role.TESTS) {
       new Suites(channel, components, event).capture();
     } else if (name.startsWith("compiler:")) {
       Javac.capture(channel, event, needsClasses.containsKey(event.getProject()));
+    } else if (role == Role.KOTLINC) {
+      Kotlinc.capture(channel, components, event);
+      beforeKotlin.put(event.getProject(), Staging.files(event.getProject()));
     } else if (role == Role.SETUP && name.startsWith("resources:")) {
       describeResources(event);
     } else {
@@ -183,6 +200,11 @@ final class Capture implements Extension.Job {
   public void after(MojoExecutionEvent event) throws Exception {
     Role role = Role.of(event.getExecution());
     Map<?, ?> accesses = observation.leave(isGenerator(event), Role.isKnown(event.getExecution()));
+    if (role == Role.KOTLINC) {
+      Set<Path> compiled = Staging.files(event.getProject());
+      compiled.removeAll(beforeKotlin.remove(event.getProject()));
+      channel.send("compiled", "dir", event.getProject().getBasedir(), "files", compiled);
+    }
     if (!isGenerator(event)) {
       return;
     }
@@ -216,7 +238,11 @@ final class Capture implements Extension.Job {
     Role role = Role.of(event.getExecution());
     boolean copiesResources =
         role == Role.SETUP && Role.name(event.getExecution()).startsWith("resources:");
-    return !copiesResources && role != Role.TESTS && role != Role.JAVAC && role != Role.COMPILER;
+    return !copiesResources
+        && role != Role.TESTS
+        && role != Role.JAVAC
+        && role != Role.KOTLINC
+        && role != Role.COMPILER;
   }
 
   private void describeResources(MojoExecutionEvent event) {

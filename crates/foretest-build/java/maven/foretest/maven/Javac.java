@@ -1,12 +1,10 @@
 package foretest.maven;
 
 import java.io.File;
-import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.nio.charset.Charset;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,8 +12,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.execution.MojoExecutionEvent;
 
@@ -31,6 +27,10 @@ final class Javac {
     channel.send("sources", "dir", dir, "is_test", isTest, "parameters", Mojos.parameters(event));
 
     // Otherwise the plugin would overwrite the bookkeeping of the user's own builds in target/.
+    if (Boolean.TRUE.equals(Reflect.field(mojo, "useIncrementalCompilation"))) {
+      // That mode would also compile what an earlier execution has just compiled.
+      Reflect.set(mojo, "staleMillis", -Integer.MAX_VALUE);
+    }
     Reflect.set(mojo, "useIncrementalCompilation", false);
     String generated = isTest ? "generatedTestSourcesDirectory" : "generatedSourcesDirectory";
     File staging = new File(event.getProject().getBuild().getOutputDirectory()).getParentFile();
@@ -59,9 +59,9 @@ final class Javac {
                 if (!reallyCompile) {
                   return method.getReturnType().getConstructor().newInstance();
                 }
-                Set<Path> before = files(staging);
+                Set<Path> before = Staging.files(event.getProject());
                 Object result = Reflect.invoke(method, compiler, args);
-                Set<Path> written = files(staging);
+                Set<Path> written = Staging.files(event.getProject());
                 written.removeAll(before);
                 channel.send("compiled", "dir", dir, "files", written);
                 return result;
@@ -102,13 +102,6 @@ final class Javac {
     session.getUserProperties().forEach((name, value) -> args.add("-D" + name + "=" + value));
     args.removeIf(arg -> arg.matches("(?s)-D(maven|classworlds|library\\.j\\w+|session)\\..*"));
     return args;
-  }
-
-  private static Set<Path> files(File folder) throws IOException {
-    Files.createDirectories(folder.toPath());
-    try (Stream<Path> all = Files.walk(folder.toPath())) {
-      return all.filter(Files::isRegularFile).collect(Collectors.toCollection(HashSet::new));
-    }
   }
 
   private static Object proxy(Class<?> type, InvocationHandler handler) {

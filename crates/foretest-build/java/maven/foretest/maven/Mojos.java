@@ -9,9 +9,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.apache.maven.execution.MavenSession;
 import org.apache.maven.execution.MojoExecutionEvent;
 import org.apache.maven.plugin.MojoExecution;
+import org.apache.maven.plugin.PluginParameterExpressionEvaluator;
 import org.apache.maven.plugin.descriptor.Parameter;
+import org.apache.maven.project.MavenProject;
+import org.codehaus.plexus.component.configurator.expression.ExpressionEvaluationException;
 import org.codehaus.plexus.util.xml.Xpp3Dom;
 
 /** Reads the parameters of a configured mojo. */
@@ -22,6 +26,16 @@ final class Mojos {
   static String setting(MojoExecution step, String name) {
     Xpp3Dom element = step.getConfiguration().getChild(name);
     return element == null ? null : element.getValue();
+  }
+
+  /** Whether the step has a parameter {@code skip} that is switched on. */
+  static boolean isSkipped(MavenSession session, MavenProject project, MojoExecution step)
+      throws ExpressionEvaluationException {
+    String skip = step.getConfiguration() == null ? null : setting(step, "skip");
+    MavenSession own = session.clone();
+    own.setCurrentProject(project);
+    return "true"
+        .equals(String.valueOf(new PluginParameterExpressionEvaluator(own, step).evaluate(skip)));
   }
 
   /** Every parameter whose value is plain data. */

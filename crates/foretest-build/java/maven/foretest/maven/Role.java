@@ -15,8 +15,10 @@ enum Role {
   GENERATOR,
   /** A generator that may run code of the modules upstream. */
   GENERATOR_USING_CLASSES,
-  /** One of the two standard runs of javac. */
+  /** A run of javac into a class folder. */
   JAVAC,
+  /** A run of the Kotlin compiler that foretest can stand in for. */
+  KOTLINC,
   /** Another compiler. Of the code upstream, it sees only what javac would. */
   COMPILER,
   /** Makes, changes or reads the module's classes, so that only Maven can build them. */
@@ -64,8 +66,10 @@ enum Role {
       return SETUP;
     } else if (phase.equals("test")) {
       return OTHER_TESTS;
-    } else if (isStandardJavac(step)) {
+    } else if (isPlainJavac(step)) {
       return JAVAC;
+    } else if (Kotlinc.isPlain(step)) {
+      return KOTLINC;
     } else if (GENERATORS.matcher(name).matches()) {
       return GENERATOR;
     } else if (COMPILERS.matcher(name).matches()) {
@@ -97,6 +101,11 @@ enum Role {
     return plugin + ":" + step.getGoal();
   }
 
+  /** The step as a pom names it. */
+  static String describe(MojoExecution step) {
+    return "the execution " + step.getExecutionId() + " of " + step.getArtifactId();
+  }
+
   static boolean isFailsafe(MojoExecution step) {
     return name(step).equals("failsafe:integration-test");
   }
@@ -120,12 +129,17 @@ enum Role {
     return file == null || file.equals("${outputFile}");
   }
 
-  private static boolean isStandardJavac(MojoExecution step) {
-    boolean standard =
-        name(step).startsWith("compiler:")
-            && step.getExecutionId().equals("default-" + step.getGoal())
-            && step.getVersion().startsWith("3.");
-    String compiler = step.getConfiguration() == null ? null : Mojos.setting(step, "compilerId");
-    return standard && (compiler == null || compiler.equals("javac") || compiler.startsWith("${"));
+  private static boolean isPlainJavac(MojoExecution step) {
+    if (!name(step).startsWith("compiler:") || !step.getVersion().startsWith("3.")) {
+      return false;
+    }
+    return isUnsetOr(step, "compilerId", "javac")
+        && isUnsetOr(step, "outputDirectory", ".*[/\\\\]target[/\\\\](test-)?classes([/\\\\].*)?")
+        && isUnsetOr(step, "proc", "none|full");
+  }
+
+  private static boolean isUnsetOr(MojoExecution step, String setting, String pattern) {
+    String value = step.getConfiguration() == null ? null : Mojos.setting(step, setting);
+    return value == null || value.startsWith("${") || value.matches(pattern);
   }
 }

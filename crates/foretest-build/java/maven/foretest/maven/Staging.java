@@ -1,10 +1,18 @@
 package foretest.maven;
 
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.maven.execution.MojoExecutionEvent;
 import org.apache.maven.model.Build;
 import org.apache.maven.model.ConfigurationContainer;
@@ -38,6 +46,15 @@ final class Staging {
     Object output = Reflect.field(event.getMojo(), "outputDirectory");
     if (Pattern.compile(anySeparator(target.getPath())).matcher(configuration + output).find()) {
       Reflect.set(event.getMojo(), "markersDirectory", new File(target, "markers"));
+    }
+  }
+
+  /** All that is in the module's staged folders. */
+  static Set<Path> files(MavenProject project) throws IOException {
+    Path folder = Paths.get(project.getBuild().getOutputDirectory()).getParent();
+    Files.createDirectories(folder);
+    try (Stream<Path> all = Files.walk(folder)) {
+      return all.filter(Files::isRegularFile).collect(Collectors.toCollection(HashSet::new));
     }
   }
 

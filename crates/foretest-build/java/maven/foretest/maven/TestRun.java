@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
-import java.util.Properties;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.execution.MojoExecutionEvent;
 import org.apache.maven.plugin.MojoExecution;
@@ -92,6 +91,7 @@ final class TestRun implements Extension.Job {
         Role.suiteName(event.getExecution()),
         "folder",
         reports);
+    startAgent();
   }
 
   private String argLine(Object given, MavenProject project) {
@@ -118,11 +118,12 @@ final class TestRun implements Extension.Job {
     entries.add(channel.option("jar"));
     boolean isArray = Reflect.find(mojo, name).getType().isArray();
     Reflect.set(mojo, name, isArray ? entries.toArray(new String[0]) : entries);
-    if (!channel.option("listener").isEmpty()) {
-      Properties properties = (Properties) Reflect.field(mojo, "properties");
-      properties = properties == null ? new Properties() : properties;
-      properties.merge("listener", channel.option("listener"), (own, added) -> own + "," + added);
-      Reflect.set(mojo, "properties", properties);
+  }
+
+  /** The agent waits in Maven's own JVM until now, if the tests are going to run there. */
+  private static void startAgent() throws Exception {
+    if (Boolean.getBoolean("foretest.startsOnRequest")) {
+      Reflect.call(Class.forName("foretest.agent.Agent", true, null), "startInBuildTool");
     }
   }
 }

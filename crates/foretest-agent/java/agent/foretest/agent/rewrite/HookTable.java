@@ -233,6 +233,10 @@ public final class HookTable {
     add(Event.SPRING_CACHE, RESULT, 1, "getCache(");
     in("org/mockito/internal/creation/bytebuddy/MockMethodInterceptor");
     add(Event.USE_MOCK, 1, NONE, "doIntercept(");
+    if (System.getProperty("foretest.listener") != null) {
+      in("junit/framework/TestResult", "org/junit/runner/notification/RunNotifier");
+      add(Event.ADD_LISTENER, 0, NONE, "addListener(");
+    }
     in("com/github/dockerjava/api/model/Bind");
     add(Event.MOUNT, 1, NONE, "<init>(Ljava/lang/String;");
     in("org/mockito/internal/util/MockUtil");
@@ -260,6 +264,8 @@ public final class HookTable {
     in("org/springframework/aop/support/AopUtils");
     add(Event.SPRING_POINTCUT, 0, NONE, "canApply(Lorg/springframework/aop/Pointcut;");
     add(Event.SPRING_ADVISORS, RESULT, 1, "findAdvisorsThatCanApply(");
+    in("org/h2/Driver");
+    add(Event.OPEN_DATABASE, 1, NONE, "connect(Ljava/lang/String;");
     in("org/springframework/boot/info/InfoProperties");
     add(Event.BUILD_STAMP, 0, 1, "get(Ljava/lang/String;)");
     add(Event.BUILD_STAMP, 0, NONE, "iterator(", "toPropertySource(");
