@@ -192,3 +192,18 @@ fn keys_work_on_a_terminal(project: &Project) {
     eventually("the alternate screen was left", || terminal.output().contains("\x1b[?1049l"));
     eventually("the JVMs had ended", || working_in(project).count() == 0);
 }
+
+#[test]
+fn one_endless_loop_ends_a_round_within_its_own_short_limit() {
+    if !has_tool("mvn") {
+        return;
+    }
+    let project = Project::fixture("maven-executions").committed();
+    let watcher = Piped::start(project.command().args(["watch", "--format", "json"]));
+    watcher.next_round().exits(0);
+    let sizes = "src/main/java/com/acme/Sizes.java";
+    let looping = project.read(sizes).replace("return ", "while (spin != 0.5) { spin++; } return ");
+    save(&project, sizes, &looping.replace("class Sizes {", "class Sizes { static int spin;"));
+    let round = watcher.next_round().exits(1).says("seems to loop for ever");
+    assert_eq!((round.failed().len(), round.summary()["pending"].as_u64()), (1, Some(1)), "{}", round.stdout);
+}

@@ -9,7 +9,7 @@ use quick_xml::events::Event;
 
 use crate::edits::Edit;
 use crate::timed::{Line, Measurement, Running};
-use crate::{Contender, Result};
+use crate::{BuildTool, Contender, Result};
 
 pub(crate) const MAVEN_TEST: &str = "mvn test";
 const WHOLE_SUITE: Duration = Duration::from_secs(1800);
@@ -46,13 +46,10 @@ impl Contender for MavenTest {
 /// Offline, stale files only, the first JIT tier, only the goals that a test needs, and told the test.
 pub(crate) struct TunedMaven {
     pub(crate) root: PathBuf,
+    pub(crate) goals: Vec<String>,
 }
 
 impl TunedMaven {
-    pub(crate) fn run(&self, edit: &Edit) -> Result<Measurement> {
-        self.run_with(edit, &["--offline"])
-    }
-
     fn run_with(&self, edit: &Edit, flags: &[&str]) -> Result<Measurement> {
         let mut command = maven(&self.root);
         command.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
@@ -60,12 +57,18 @@ impl TunedMaven {
         command.args(["-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false"]);
         command.args(["--projects", &edit.module, "--also-make"]);
         command.arg(format!("-Dtest={}", edit.answer.as_deref().unwrap_or_default()));
-        command.args(["compiler:compile", "compiler:testCompile", "surefire:test"]);
+        command.args(&self.goals);
         follow_maven(&mut command, &self.root, ONE_CLASS, true)
+    }
+}
+
+impl BuildTool for TunedMaven {
+    fn run_told(&self, edit: &Edit) -> Result<Measurement> {
+        self.run_with(edit, &["--offline"])
     }
 
     /// Not offline, since Surefire fetches its provider only when it first runs a test.
-    pub(crate) fn first_broken_test(&self, edit: &Edit) -> Result<Option<String>> {
+    fn first_broken_test(&self, edit: &Edit) -> Result<Option<String>> {
         let run = || Ok(self.run_with(edit, &[]).unwrap_or_default());
         let failed = while_edited(edit, &self.root, run)?.failed;
         // A class that fails to set up names no test that a peer could be told to run.
@@ -83,7 +86,7 @@ impl Contender for TunedMaven {
     }
 
     fn measure(&mut self, edit: &Edit) -> Result<Option<Measurement>> {
-        edit.answer.as_ref().map(|_| while_edited(edit, &self.root, || self.run(edit))).transpose()
+        edit.answer.as_ref().map(|_| while_edited(edit, &self.root, || self.run_told(edit))).transpose()
     }
 }
 
@@ -133,7 +136,7 @@ impl Contender for Selector {
     }
 }
 
-/// A warm daemon with the configuration cache, on a build script made from Maven's class path.
+/// A warm daemon with the configuration cache, on the project's script or one made from Maven's class path.
 pub(crate) struct Gradle {
     pub(crate) root: PathBuf,
 }
@@ -141,7 +144,7 @@ pub(crate) struct Gradle {
 impl Gradle {
     fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new("gradle");
-        command.args(["--offline", "--console=plain", "--configuration-cache"]).args(args);
+        command.args(["--console=plain", "--configuration-cache"]).args(args);
         command.current_dir(&self.root).env("GRADLE_USER_HOME", self.home());
         command
     }
@@ -165,6 +168,16 @@ impl Gradle {
         logs.filter_map(|log| process(log.file_name().to_str()?)).collect()
     }
 
+    fn derive_script(&self) -> Result<()> {
+        if !self.root.join("src/main").is_dir() {
+            return Err("the benchmark can only derive a Gradle build from a single module".into());
+        }
+        let launch = crate::floor::first_launch(&self.root)?;
+        fs_err::write(self.root.join("launch.json"), serde_json::to_vec(&launch)?)?;
+        fs_err::write(self.root.join("settings.gradle"), "")?;
+        Ok(fs_err::write(self.root.join("build.gradle"), include_str!("build.gradle"))?)
+    }
+
     fn home(&self) -> PathBuf {
         self.root.with_file_name("gradle-home")
     }
@@ -176,24 +189,39 @@ impl Contender for Gradle {
     }
 
     fn prepare(&mut self) -> Result<Option<Measurement>> {
-        if !self.root.join("src/main").is_dir() {
-            return Err("the benchmark can only derive a Gradle build from a single module".into());
+        if self.root.join("pom.xml").is_file() {
+            self.derive_script()?;
         }
-        let launch = crate::floor::first_launch(&self.root)?;
-        fs_err::write(self.root.join("launch.json"), serde_json::to_vec(&launch)?)?;
-        fs_err::write(self.root.join("settings.gradle"), "")?;
-        fs_err::write(self.root.join("build.gradle"), include_str!("build.gradle"))?;
         // Not in a group of ours, since the daemon has to outlive this command.
         let has_built = self.command(&["testClasses"]).output()?.status.success();
         if has_built { Ok(None) } else { Err("gradle testClasses failed".into()) }
     }
 
     fn measure(&mut self, edit: &Edit) -> Result<Option<Measurement>> {
-        let Some(answer) = &edit.answer else { return Ok(None) };
-        let args = ["test", "--tests", &format!("{}*", answer.replace('#', "."))];
+        if edit.answer.is_none() {
+            return Ok(None);
+        }
         // This compiles the last edit's undoing, and fills the configuration cache for these arguments.
-        self.run(&args)?;
-        while_edited(edit, &self.root, || self.run(&args)).map(Some)
+        self.run_told(edit)?;
+        while_edited(edit, &self.root, || self.run_told(edit)).map(Some)
+    }
+}
+
+impl BuildTool for Gradle {
+    fn run_told(&self, edit: &Edit) -> Result<Measurement> {
+        let test = edit.answer.as_deref().unwrap_or_default().replace('#', ".");
+        self.run(&["--offline", "test", "--tests", &format!("{test}*")])
+    }
+
+    fn first_broken_test(&self, edit: &Edit) -> Result<Option<String>> {
+        while_edited(edit, &self.root, || Ok(self.run(&["test"]).unwrap_or_default()))?;
+        let reports =
+            fs_err::read_dir(self.root.join("build/test-results/test"))?.flatten().map(|entry| entry.path());
+        let mut failed = BTreeSet::new();
+        for report in reports.filter(|path| path.is_file()) {
+            failed.extend(failures_in(&report)?);
+        }
+        Ok(failed.pop_first())
     }
 }
 

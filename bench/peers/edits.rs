@@ -9,18 +9,21 @@ use rand::rngs::StdRng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use regex::bytes::Regex;
 
-use crate::build_tools::TunedMaven;
 use crate::ours::Cold;
-use crate::{Options, Result};
+use crate::{BuildTool, Options, Result};
 
 /// A statement that changes a method's bytecode and nothing else.
 const IDLE_STATEMENT: &[u8] = b" Thread.currentThread();";
+const NEW_MEMBERS: &[u8] = b"private static int added; private static int added() { return added; }\n";
+/// A project with no more test classes than this is run whole to see what an edit breaks.
+const FEW_TEST_CLASSES: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Kind {
     FirstRun,
     Nothing,
     Break,
+    BreakWithMembers,
     Harmless,
     Signature,
     WidelyUsed,
@@ -34,6 +37,7 @@ impl Kind {
             Self::FirstRun => "first run",
             Self::Nothing => "no change",
             Self::Break => "breaking edit",
+            Self::BreakWithMembers => "the same with new members",
             Self::Harmless => "harmless edit",
             Self::Signature => "signature change",
             Self::WidelyUsed => "widely used method",
@@ -63,6 +67,21 @@ impl Edit {
         Ok(duct::cmd!("git", "checkout", "--quiet", "--", ".").dir(root).run().map(drop)?)
     }
 
+    /// The same edit, and a field and a method at the end of each Java file that it changes.
+    fn with_new_members(&self) -> Self {
+        let extended = |(path, content): (&String, &Vec<u8>)| {
+            let end = content.iter().rposition(|&byte| byte == b'}').unwrap_or(content.len());
+            (path.clone(), [&content[..end], NEW_MEMBERS, &content[end..]].concat())
+        };
+        Self {
+            kind: Kind::BreakWithMembers,
+            description: self.description.clone(),
+            files: self.files.iter().map(extended).collect(),
+            module: self.module.clone(),
+            answer: self.answer.clone(),
+        }
+    }
+
     /// Puts `text` in place of a range of one file.
     fn splice(kind: Kind, (path, content): File<'_>, range: std::ops::Range<usize>, text: &[u8]) -> Self {
         let line = content[..range.start].iter().filter(|&&byte| byte == b'\n').count() + 1;
@@ -88,7 +107,7 @@ struct Sources {
     random: StdRng,
 }
 
-pub(crate) fn draw(options: &Options, cold: &Cold, maven: &TunedMaven) -> Result<Vec<Edit>> {
+pub(crate) fn draw(options: &Options, cold: &Cold, tool: &dyn BuildTool) -> Result<Vec<Edit>> {
     let mut files = BTreeMap::new();
     for path in duct::cmd!("git", "ls-files", "-z").dir(&cold.root).read()?.split_terminator('\0') {
         files.insert(relative_name(&cold.root, &cold.root.join(path)), fs_err::read(cold.root.join(path))?);
@@ -97,7 +116,10 @@ pub(crate) fn draw(options: &Options, cold: &Cold, maven: &TunedMaven) -> Result
         r"(?m-u)^ +public (?:static )?[\w<>\[\], ?]+ ([a-z]\w*)\([^()\n]*\)(?: throws [\w, ]+)? \{",
     )?;
     let mut sources = Sources { files, method, random: StdRng::seed_from_u64(options.seed) };
-    let mut edits = sources.breaks(options.breaks, maven)?;
+    let mut edits = sources.breaks(options.breaks, tool)?;
+    if options.new_members {
+        edits.extend(edits.iter().map(Edit::with_new_members).collect::<Vec<_>>());
+    }
     let count = options.harmless;
     if count > 0 {
         edits.extend(sources.idle_edits(Kind::Harmless, "src/main/java/", count));
@@ -117,12 +139,12 @@ impl Sources {
         paths
     }
 
-    /// Negates one condition in each of `count` classes. Maven, not foretest, says whether that
+    /// Negates one condition in each of `count` classes. The build tool, not foretest, says whether that
     /// breaks the test class which is named after the class.
-    fn breaks(&mut self, count: usize, maven: &TunedMaven) -> Result<Vec<Edit>> {
+    fn breaks(&mut self, count: usize, tool: &dyn BuildTool) -> Result<Vec<Edit>> {
         let condition = Regex::new(r"(?m-u)^ +if (\([^\n]*\)) \{")?;
         let mut edits = Vec::new();
-        for path in self.shuffled("src/main/java/") {
+        for path in [self.shuffled("src/main/java/"), self.shuffled("src/main/kotlin/")].concat() {
             let conditions: Vec<_> =
                 condition.captures_iter(&self.files[&path]).filter_map(|found| found.get(1)).collect();
             let chosen = conditions.choose(&mut self.random);
@@ -135,7 +157,7 @@ impl Sources {
             let class =
                 test_file.rsplit("src/test/java/").next().unwrap_or_default().trim_end_matches(".java");
             edit.answer = Some(class.replace('/', "."));
-            edit.answer = maven.first_broken_test(&edit)?;
+            edit.answer = tool.first_broken_test(&edit)?;
             eprintln!(
                 "  {} breaks {}",
                 edit.description,
@@ -146,10 +168,15 @@ impl Sources {
         Ok(edits)
     }
 
+    /// The file of the class's own tests, or an empty name for all tests.
     fn test_of(&self, path: &str) -> Option<String> {
+        if self.files.keys().filter(|path| path.contains("src/test/")).count() <= FEW_TEST_CLASSES {
+            return Some(String::new());
+        }
         let (folder, class) = path.strip_suffix(".java")?.rsplit_once('/')?;
         let folder = folder.replace("src/main/", "src/test/");
-        let names = [format!("{folder}/{class}Test.java"), format!("{folder}/Test{class}.java")];
+        let names = [format!("{class}Test"), format!("{class}Tests"), format!("Test{class}")]
+            .map(|name| format!("{folder}/{name}.java"));
         names.into_iter().find(|name| self.files.contains_key(name))
     }
 

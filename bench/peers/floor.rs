@@ -12,10 +12,11 @@ use foretest_jvm::{Batch, Progress, RunnerOptions, SuiteRunner};
 
 use crate::build_tools::while_edited;
 use crate::edits::Edit;
-use crate::ours::PAUSE;
 use crate::timed::Measurement;
 use crate::{Contender, Result};
 
+/// Nobody saves twice in less time. It is when the spare JVM warms up.
+const PAUSE: std::time::Duration = std::time::Duration::from_secs(3);
 pub(crate) struct Floor {
     root: PathBuf,
     builder: Builder,

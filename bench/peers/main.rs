@@ -10,6 +10,7 @@ mod ours;
 mod timed;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::{Parser, ValueEnum};
 
@@ -22,11 +23,24 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 #[derive(Parser)]
 struct Options {
-    /// A Maven project, such as bench/assemble-project makes
+    /// A Maven or Gradle project, such as bench/assemble-project makes
     project: PathBuf,
     /// Edits that break a test, each in another class
     #[arg(long, default_value_t = 10)]
     breaks: usize,
+    /// Make each of those edits again, with a new field and method in its class
+    #[arg(long)]
+    new_members: bool,
+    /// Seconds between two saves, in which a watcher warms its JVMs up
+    #[arg(long, default_value_t = 3)]
+    pause: u64,
+    /// The goals of tuned Maven, for a build with executions of its own
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "compiler:compile,compiler:testCompile,surefire:test"
+    )]
+    goals: Vec<String>,
     /// Edits of each of the five kinds that break nothing
     #[arg(long, default_value_t = 2)]
     harmless: usize,
@@ -35,7 +49,7 @@ struct Options {
     first_runs: usize,
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// Who takes part beside a cold `foretest run` and tuned Maven
+    /// Who takes part beside a cold `foretest run` and the project's own build tool
     #[arg(long, value_enum, value_delimiter = ',', default_value = "watch,floor,mvn-test,gradle")]
     with: Vec<Extra>,
     /// Let `mvn test` run to its end, and check that foretest reports each of its failures
@@ -77,6 +91,13 @@ trait Contender {
     fn measure(&mut self, edit: &Edit) -> Result<Option<Measurement>>;
 }
 
+/// A build tool, which says what an edit breaks and can then be told that test.
+trait BuildTool: Contender {
+    fn run_told(&self, edit: &Edit) -> Result<Measurement>;
+
+    fn first_broken_test(&self, edit: &Edit) -> Result<Option<String>>;
+}
+
 fn main() -> Result<()> {
     let options = Options::parse();
     if let Some(jdk) = &options.jdk {
@@ -89,15 +110,19 @@ fn main() -> Result<()> {
     let mut figures = Figures::default();
     let cold_in = |root| ours::Cold { name: ours::COLD, binary: options.foretest.clone(), root };
     let mut cold = cold_in(copy("cold")?);
-    let mut tuned = TunedMaven { root: copy("tuned")? };
+    let mut tuned: Box<dyn BuildTool> = match options.project.join("pom.xml").is_file() {
+        true => Box::new(TunedMaven { root: copy("tuned")?, goals: options.goals.clone() }),
+        false => Box::new(Gradle { root: copy("tuned")? }),
+    };
+    let pause = Duration::from_secs(options.pause);
     prepare(&mut cold, &mut figures)?;
-    prepare(&mut tuned, &mut figures)?;
-    let edits = edits::draw(&options, &cold, &tuned)?;
+    prepare(&mut *tuned, &mut figures)?;
+    let edits = edits::draw(&options, &cold, &*tuned)?;
 
     let mut contenders: Vec<Box<dyn Contender>> = Vec::new();
     for extra in &options.with {
         let mut contender: Box<dyn Contender> = match extra {
-            Extra::Watch => Box::new(ours::Watch::new("foretest watch", copy("watch")?, &cold)?),
+            Extra::Watch => Box::new(ours::Watch::new("foretest watch", copy("watch")?, &cold, pause)?),
             Extra::Floor => Box::new(floor::Floor::new(copy("floor")?)?),
             Extra::MvnTest => Box::new(MavenTest { root: copy("maven")?, to_the_end: options.check }),
             Extra::Gradle => Box::new(Gradle { root: copy("gradle")? }),
@@ -113,7 +138,7 @@ fn main() -> Result<()> {
     if let Some(binary) = options.against.clone() {
         let mut cold = ours::Cold { name: "the other binary's run", binary, root: copy("other-cold")? };
         prepare(&mut cold, &mut figures)?;
-        let mut watch = ours::Watch::new("the other binary's watch", copy("other-watch")?, &cold)?;
+        let mut watch = ours::Watch::new("the other binary's watch", copy("other-watch")?, &cold, pause)?;
         prepare(&mut watch, &mut figures)?;
         contenders.push(Box::new(watch));
         other = Some(cold);
@@ -128,10 +153,10 @@ fn main() -> Result<()> {
             if let Some(other) = &other {
                 figures.add(Kind::Nothing, other.name(), other.run()?);
             }
-            figures.add(Kind::Nothing, tuned.name(), tuned.run(edit)?);
+            figures.add(Kind::Nothing, tuned.name(), tuned.run_told(edit)?);
         }
     }
-    contenders.splice(0..0, [Box::new(cold) as Box<dyn Contender>, Box::new(tuned)]);
+    contenders.splice(0..0, [Box::new(cold) as Box<dyn Contender>, tuned]);
     contenders.extend(other.map(|other| Box::new(other) as Box<dyn Contender>));
     for edit in &edits {
         eprintln!("{}: {}", edit.kind.name(), edit.description);

@@ -14,8 +14,7 @@ use crate::timed::{Line, Measurement, Running};
 use crate::{Contender, Result};
 
 pub(crate) const COLD: &str = "foretest run";
-/// Nobody saves twice in less time. It is when the spare JVM warms up.
-pub(crate) const PAUSE: Duration = Duration::from_secs(3);
+
 const LIMIT: Duration = Duration::from_secs(1800);
 
 pub(crate) struct Cold {
@@ -71,16 +70,17 @@ pub(crate) struct Watch {
     name: &'static str,
     root: PathBuf,
     running: Running,
+    pause: Duration,
 }
 
 impl Watch {
     /// Starts from the cold contender's records, to spare a second recording.
-    pub(crate) fn new(name: &'static str, root: PathBuf, cold: &Cold) -> Result<Self> {
+    pub(crate) fn new(name: &'static str, root: PathBuf, cold: &Cold, pause: Duration) -> Result<Self> {
         let (binary, records) = (&cold.binary, root.with_extension("ftx"));
         duct::cmd!(binary, "store", "export", &records).dir(&cold.root).run()?;
         duct::cmd!(binary, "store", "import", &records).dir(&root).run()?;
         duct::cmd!(binary, "baseline").dir(&root).stderr_null().run()?;
-        Ok(Self { name, running: Running::start(&mut command(binary, &root, "watch"))?, root })
+        Ok(Self { name, running: Running::start(&mut command(binary, &root, "watch"))?, root, pause })
     }
 }
 
@@ -90,13 +90,15 @@ impl Contender for Watch {
     }
 
     fn prepare(&mut self) -> Result<Option<Measurement>> {
-        follow_round(&mut self.running, Instant::now()).map(|_| None)
+        follow_round(&mut self.running, Instant::now())?;
+        std::thread::sleep(2 * self.pause);
+        Ok(None)
     }
 
     fn measure(&mut self, edit: &Edit) -> Result<Option<Measurement>> {
         let measured = while_edited(edit, &self.root, || follow_round(&mut self.running, Instant::now()))?;
         follow_round(&mut self.running, Instant::now())?;
-        std::thread::sleep(PAUSE);
+        std::thread::sleep(self.pause);
         Ok(Some(measured))
     }
 }
@@ -123,9 +125,15 @@ fn follow_round(running: &mut Running, began: Instant) -> Result<Measurement> {
                     _ => {}
                 }
             }
+            Err(_) if is_early_failure(line) => return Line::Failure,
             _ => {}
         }
         Line::Other
     })?;
     error.map_or(Ok(Measurement { failed, share_selected, ..measurement }), |error| Err(error.into()))
+}
+
+fn is_early_failure(line: &str) -> bool {
+    let line: serde_json::Value = serde_json::from_str(line).unwrap_or_default();
+    line["event"] == "early" && line["status"] == "failed" && line["known"] != true
 }

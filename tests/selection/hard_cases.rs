@@ -202,3 +202,30 @@ fn a_cached_spring_context_belongs_to_every_class_that_gets_it() {
     let in_context = ["FirstTest#cached", "FirstTest#currency", "SecondTest#cached", "SecondTest#currency"];
     assert_eq!(ran_and_failed(), in_context);
 }
+
+#[test]
+fn a_new_method_on_a_library_s_subclass_counts_only_if_it_overrides() {
+    if !has_tool("mvn") {
+        return;
+    }
+    let project = Project::empty();
+    project.write("pom.xml", Project::fixture("one-big-suite").read("pom.xml"));
+    let write = |in_list: &str, in_rule: &str| {
+        let list = format!("class Names extends java.util.ArrayList<String> {{ {in_list} }}");
+        let rule = format!("class Quiet extends org.junit.rules.TestName {{ {in_rule} }}");
+        project.write("src/test/java/Names.java", list + &rule);
+    };
+    let test = "public class NamesTest {
+        @org.junit.Test public void list() { org.junit.Assert.assertTrue(new Names().isEmpty()); }
+        @org.junit.Test public void rule() { org.junit.Assert.assertNull(new Quiet().getMethodName()); } }";
+    project.write("src/test/java/NamesTest.java", test);
+    write("", "");
+    project.run().exits(0);
+    write("public String first() { return get(0); }", "public void hush() {}");
+    assert_eq!(project.run().exits(0).ran(), [""; 0]);
+    write("public boolean isEmpty() { return false; }", "public String getMethodName() { return \"\"; }");
+    assert_eq!(
+        project.foretest(&["run", "--no-confirm"]).exits(1).failed(),
+        ["NamesTest#list", "NamesTest#rule"]
+    );
+}

@@ -65,6 +65,17 @@ impl Outcome {
         ids.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
+    /// The tests that failed in a warm JVM.
+    pub(crate) fn failed_early(&self) -> Vec<String> {
+        self.events("early").iter().filter(|line| line["status"] == "failed").map(short_id).collect()
+    }
+
+    /// Whether a step or a notice has this text.
+    pub(crate) fn mentions(&self, text: &str) -> bool {
+        let lines = [self.events("step"), self.events("notice")].concat();
+        lines.iter().any(|line| line["message"].as_str().unwrap().contains(text))
+    }
+
     pub(crate) fn failed(&self) -> Vec<String> {
         self.with_status("failed")
     }

@@ -92,6 +92,8 @@ impl Project {
         command.current_dir(&self.root).stdin(Stdio::null()).env_remove("GITHUB_ACTIONS");
         // The fixtures are so small that the second JIT tier only slows Maven down.
         command.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+        // A daemon that a test starts is nobody's once the tests have ended.
+        command.env("GRADLE_OPTS", "-Dorg.gradle.daemon.idletimeout=45000");
         command
     }
 

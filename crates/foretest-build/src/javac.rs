@@ -117,7 +117,7 @@ pub(crate) fn any_runs_processors<'a>(javacs: impl Iterator<Item = &'a Javac>) -
     searched.par_iter().any(|path| provides_processor(path))
 }
 
-fn provides_processor(entry: &Path) -> bool {
+pub(crate) fn provides_processor(entry: &Path) -> bool {
     let jar = std::fs::File::open(entry)
         .ok()
         .and_then(|file| zip::ZipArchive::new(std::io::BufReader::new(file)).ok());

@@ -50,6 +50,12 @@ pub(super) enum Message {
     },
     Javac(JavacMessage),
     Kotlinc(KotlincMessage),
+    Kapt {
+        dir: PathBuf,
+        step: String,
+        names_processors: bool,
+        class_path: Vec<PathBuf>,
+    },
     Compiled {
         dir: PathBuf,
         files: Vec<PathBuf>,

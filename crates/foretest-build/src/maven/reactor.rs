@@ -14,6 +14,7 @@ use super::module::MavenModule;
 use super::{failure, inputs, surefire};
 use crate::build_input::BuildInput;
 use crate::file_set::FileSet;
+use crate::javac::provides_processor;
 use crate::model::BuildModel;
 use crate::observer::Step;
 use crate::{BuildOptions, text};
@@ -134,6 +135,11 @@ impl Reactor {
                 let compilations =
                     &mut self.module(kotlinc.dir.clone()).compilations[usize::from(kotlinc.is_test)];
                 compilations.kotlinc = Some(kotlinc);
+            }
+            Message::Kapt { dir, step, names_processors, class_path } => {
+                if names_processors || class_path.iter().any(|entry| provides_processor(entry)) {
+                    self.module(dir).module.built_by_maven = [Some(step.clone()), Some(step)];
+                }
             }
             Message::Compiled { dir, files } => self.module(dir).compiled.extend(files),
             Message::Suite(suite) => self.module(suite.dir.clone()).suites.push(*suite),

@@ -134,6 +134,7 @@ impl EarlyJvm {
     fn keep_to_memory(&mut self, is_new: bool, stop: &Cancel) {
         let running = self.running.as_mut().filter(|_| !stop.is_requested());
         let used = running.and_then(|running| running.runner.megabytes(&self.closing)).unwrap_or(0);
+        tracing::debug!(megabytes = used, "the early JVM is warm");
         if used > self.megabytes && is_new {
             self.trust.stop(too_large(used));
         }

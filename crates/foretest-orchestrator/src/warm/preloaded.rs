@@ -57,6 +57,7 @@ impl Preloading {
                 trust.note_too_large(used);
                 return None;
             }
+            tracing::debug!(megabytes = used, "the preloaded JVM is warm");
             Some(preloaded)
         });
         Self { outcomes, work: Some(Work::Loading(thread)), enough, cancel }

@@ -16,10 +16,9 @@ final class FileAccess {
   private static final String CLASS = ".class";
 
   /**
-   * It reads the class file of each component for its annotations and its {@code @Bean} methods.
-   */
-  private static final String[] CONFIGURATION_PARSER = {
-    "org.springframework.context.annotation.ConfigurationClassParser"
+   * They read a class file for its annotations, its supertypes and its {@code @Bean} methods. */
+  private static final String[] READ_ANNOTATIONS = {
+    "org.springframework.context.annotation.ConfigurationClassParser", "org.springframework.data.repository.config."
   };
 
   /** For each path that this JVM changed, the last drain in which it did. */
@@ -166,7 +165,7 @@ final class FileAccess {
             callers.readsOnlyMetadata()
                 ? Observation.Kind.CLASS_METADATA
                 : Observation.Kind.CLASS_FILE;
-        String detail = callers.isBeneath(CONFIGURATION_PARSER) ? Observation.ANNOTATED : "";
+        String detail = callers.isBeneath(READ_ANNOTATIONS) ? Observation.ANNOTATED : "";
         Reads.note(
             Observations.of(kind, name.substring(0, name.length() - CLASS.length()), detail),
             callers);

@@ -39,7 +39,7 @@ public final class Hooks {
     SET_PROPERTY,
     FOR_NAME,
     LOAD_CLASS,
-    CLASS_MISSING,
+    FIND_RESOURCE, CLASS_MISSING,
     PACKAGE_INFO,
     ENUM_CONSTANTS,
     START_PROCESS,
@@ -304,7 +304,8 @@ public final class Hooks {
       case LOAD_CLASS:
         ClassLookups.loading((String) subject);
         break;
-      case CLASS_MISSING:
+      case FIND_RESOURCE: ClassLookups.findingFile((String) subject); break;
+case CLASS_MISSING:
         ClassLookups.missed(((String) subject).replace('/', '.'), state.context);
         break;
       case ENUM_CONSTANTS:

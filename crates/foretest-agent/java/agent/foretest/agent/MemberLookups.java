@@ -62,7 +62,7 @@ final class MemberLookups {
     SPRING + "data.repository.",
     SPRING + "data.jpa.repository.",
     SPRING + "data.projection.DefaultMethodInvokingMethodInterceptor",
-SPRING + "data.core.ReactiveWrappers",
+    SPRING + "data.core.ReactiveWrappers",
     SPRING + "data.util.ReactiveWrappers",
     SPRING + "aop.support.AopUtils.canApply"
   };
@@ -94,11 +94,6 @@ SPRING + "data.core.ReactiveWrappers",
         && !Libraries.defines(DATA_REST)) {
       return project.reflectedForContext;
     }
-    if (System.getenv("FT_DEBUG") != null)
-      try (java.io.FileWriter w = new java.io.FileWriter("/tmp/logs/askers", true)) {
-        w.write(asker + " " + project.name + "\n");
-      } catch (java.io.IOException e) {
-      } // DEBUG
     project.isFullyReflected = true;
     return project.reflectedByLibrary;
   }

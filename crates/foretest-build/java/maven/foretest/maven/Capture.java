@@ -89,7 +89,7 @@ final class Capture implements Extension.Job {
         }
         Role role = Role.of(step);
         compilations += role == Role.JAVAC ? 1 : 0;
-        hasKotlin |= role == Role.KOTLINC;
+        hasKotlin |= role == Role.KOTLINC || role == Role.KAPT;
         boolean isForTests = (step.getLifecyclePhase() + step.getGoal()).matches(".*[tT]est.*");
         if (role == Role.COMPILER || role == Role.MAKES_CLASSES) {
           // Anything but a compiler may change the main classes even as late as this.
@@ -186,7 +186,8 @@ final class Capture implements Extension.Job {
       new Suites(channel, components, event).capture();
     } else if (name.startsWith("compiler:")) {
       Javac.capture(channel, event, needsClasses.containsKey(event.getProject()));
-    } else if (role == Role.KOTLINC) {
+    } else if (role == Role.KAPT) { Kotlinc.describeKapt(channel, event);
+} else if (role == Role.KOTLINC) {
       Kotlinc.capture(channel, components, event);
       beforeKotlin.put(event.getProject(), Staging.files(event.getProject()));
     } else if (role == Role.SETUP && name.startsWith("resources:")) {
@@ -241,7 +242,7 @@ final class Capture implements Extension.Job {
     return !copiesResources
         && role != Role.TESTS
         && role != Role.JAVAC
-        && role != Role.KOTLINC
+        && role != Role.KAPT && role != Role.KOTLINC
         && role != Role.COMPILER;
   }
 

@@ -42,9 +42,6 @@ final class Kotlinc {
     }
     int alike = 0;
     for (PluginExecution execution : step.getPlugin().getExecutions()) {
-      if (execution.getGoals().toString().contains("kapt")) {
-        return false;
-      }
       alike += execution.getGoals().contains(step.getGoal()) ? 1 : 0;
     }
     return alike <= 1 && PLUGINS.keySet().containsAll(pluginNames(step));
@@ -98,8 +95,15 @@ final class Kotlinc {
         sourceDirs);
   }
 
-  private static boolean isTest(MojoExecutionEvent event) {
-    return event.getExecution().getGoal().equals("test-compile");
+  static void describeKapt(Channel channel, MojoExecutionEvent event) {
+Object paths = Reflect.field(event.getMojo(), "annotationProcessorPaths");
+channel.send("kapt", "dir", event.getProject().getBasedir(), "step", Role.describe(event.getExecution()),
+"names_processors", paths instanceof List && !((List<?>) paths).isEmpty(),
+"class_path", Reflect.field(event.getMojo(), isTest(event) ? "testClasspath" : "classpath"));
+}
+
+private static boolean isTest(MojoExecutionEvent event) {
+    return event.getExecution().getGoal().startsWith("test-");
   }
 
   /** The plugin's own code works them out, as it does before it compiles. */
@@ -110,7 +114,10 @@ final class Kotlinc {
       for (Method method : type.getDeclaredMethods()) {
         if (method.getName().equals("configureCompilerArguments")
             && method.getParameterCount() == parameters.length) {
-          Reflect.invoke(method, mojo, parameters);
+          // For tests it moves their output folder into the field that it has just taken the main one from.
+Object output = Reflect.field(mojo, "output");
+Reflect.invoke(method, mojo, parameters);
+Reflect.set(mojo, "output", output);
           return arguments;
         }
       }
