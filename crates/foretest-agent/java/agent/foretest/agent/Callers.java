@@ -30,6 +30,9 @@ final class Callers {
     "net.bytebuddy.agent.", "mockit.", "sun.tools.attach."
   };
 
+  /** Quarkus works the build's model out again. A launch already stands for all of that. */
+  private static final String[] MODEL_READERS = {"io.quarkus.bootstrap.BootstrapAppModelFactory."};
+
   private static final String[] JDK_SERVICES = {
     "java.sql.",
     "java.nio.charset.",
@@ -99,7 +102,9 @@ final class Callers {
   }
 
   boolean isDefiningClass() {
-    for (int i = 0; i <= first; i++) {
+    // A library's own class loader may have a helper that does the reading.
+    int last = libraries.size() > 1 && frames[first + 1] == libraries.get(1) ? first + 1 : first;
+    for (int i = 0; i <= last; i++) {
       String method = frames[i].getMethodName();
       if (method.startsWith("findClass")
           || method.startsWith("loadClass")
@@ -135,7 +140,9 @@ final class Callers {
         return true;
       }
     }
-    return isInitialisingLibrary() || isRunner(frames[first].getClassName());
+    return isInitialisingLibrary()
+        || hasFrame(MODEL_READERS)
+        || isRunner(frames[first].getClassName());
   }
 
   /** The packages of the libraries that are asking. */

@@ -35,12 +35,13 @@ final class ClassLookups {
   }
 
   /** A look for a class file is otherwise taken for a class loader's. */
-static void findingFile(String resource) {
-if (resource.endsWith(".class") && new Callers().isProject()) {
-Recorder.note(Observations.of(Observation.Kind.RESOURCE, resource));
-} }
+  static void findingFile(String resource) {
+    if (resource.endsWith(".class") && new Callers().isProject()) {
+      Recorder.note(Observations.of(Observation.Kind.RESOURCE, resource));
+    }
+  }
 
-/** A package's annotations are in a class that the JDK looks for once, and with no exception. */
+  /** A package's annotations are in a class that the JDK looks for once, and with no exception. */
   static void wantedPackageInfo(String packageName) {
     String name = packageName + ".package-info";
     if (!isOfJdk(name) && !Libraries.defines(name)) {

@@ -15,10 +15,10 @@ final class FileAccess {
 
   private static final String CLASS = ".class";
 
-  /**
-   * They read a class file for its annotations, its supertypes and its {@code @Bean} methods. */
+  /** They read a class file for its annotations, its supertypes and its {@code @Bean} methods. */
   private static final String[] READ_ANNOTATIONS = {
-    "org.springframework.context.annotation.ConfigurationClassParser", "org.springframework.data.repository.config."
+    "org.springframework.context.annotation.ConfigurationClassParser",
+    "org.springframework.data.repository.config."
   };
 
   /** For each path that this JVM changed, the last drain in which it did. */

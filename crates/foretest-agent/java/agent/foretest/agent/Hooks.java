@@ -39,7 +39,8 @@ public final class Hooks {
     SET_PROPERTY,
     FOR_NAME,
     LOAD_CLASS,
-    FIND_RESOURCE, CLASS_MISSING,
+    FIND_RESOURCE,
+    CLASS_MISSING,
     PACKAGE_INFO,
     ENUM_CONSTANTS,
     START_PROCESS,
@@ -277,7 +278,7 @@ public final class Hooks {
             Observations.of(Observation.Kind.BUNDLE, ((String) subject).replace('.', '/')));
         break;
       case ENVIRONMENT:
-        if (subject instanceof String) {
+        if (subject instanceof String && !isCopiedFromShell((String) subject)) {
           Reads.note(Observation.Kind.ENVIRONMENT, (String) subject);
         }
         break;
@@ -304,8 +305,10 @@ public final class Hooks {
       case LOAD_CLASS:
         ClassLookups.loading((String) subject);
         break;
-      case FIND_RESOURCE: ClassLookups.findingFile((String) subject); break;
-case CLASS_MISSING:
+      case FIND_RESOURCE:
+        ClassLookups.findingFile((String) subject);
+        break;
+      case CLASS_MISSING:
         ClassLookups.missed(((String) subject).replace('/', '.'), state.context);
         break;
       case ENUM_CONSTANTS:
@@ -339,6 +342,15 @@ case CLASS_MISSING:
       default:
         StateHooks.handle(event, subject, second);
     }
+  }
+
+  /**
+   * A library only meets these as it copies every variable, and they differ from one command to the
+   * next.
+   */
+  private static boolean isCopiedFromShell(String variable) {
+    return ("_".equals(variable) || "SHLVL".equals(variable) || "OLDPWD".equals(variable))
+        && new Callers().isLibrary();
   }
 
   /** Has foretest's listener follow a run that the build tool has started. */

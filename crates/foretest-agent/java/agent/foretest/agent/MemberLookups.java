@@ -36,6 +36,7 @@ final class MemberLookups {
     SPRING + "context.event.EventListenerMethodProcessor",
     SPRING + "orm.jpa.support.PersistenceAnnotationBeanPostProcessor",
     SPRING + "scheduling.annotation.ScheduledAnnotationBeanPostProcessor",
+    SPRING + "security.core.annotation.",
     SPRING + "web.servlet.handler.AbstractHandlerMethodMapping",
     SPRING + "web.servlet.mvc.method.annotation.RequestMappingHandlerAdapter",
     SPRING + "web.reactive.result.method.AbstractHandlerMethodMapping",
@@ -74,6 +75,17 @@ final class MemberLookups {
           SPRING + "transaction.annotation.AnnotationTransactionAttributeSource",
           SPRING + "cache.annotation.AnnotationCacheOperationSource");
 
+  /** Mockito's own, and what it reflects through. */
+  private static final String[] MAKE_MOCKS = {
+    "org.mockito.internal.creation.bytebuddy.", "net.bytebuddy.", "jdk.internal.reflect."
+  };
+
+  private static final String[] VALIDATORS = {
+    "org.hibernate.validator.", "com.fasterxml.classmate."
+  };
+  private static final String XML_CONSTRAINTS =
+      "org.hibernate.validator.internal.xml.mapping.MappingXmlParser";
+
   /** It publishes a repository's methods, and so calls new ones too. */
   private static final String DATA_REST =
       SPRING + "data.rest.core.config.RepositoryRestConfiguration";
@@ -86,6 +98,7 @@ final class MemberLookups {
     boolean triesPointcut = asker.startsWith(SPRING + "aop.support.AopUtils.canApply");
     if (Callers.startsWithAny(asker, GO_BY_ANNOTATIONS)
         || isForProxy(asker, frames)
+        || validatesMethod(asker, frames)
         || triesPointcut && state.pointcutGoesByAnnotations) {
       return project.annotationsReadByLibrary;
     }
@@ -122,17 +135,29 @@ final class MemberLookups {
     }
   }
 
-  private static boolean isForProxy(String asker, StackTraceElement[] frames) {
-    if (asker.startsWith("net.bytebuddy.")) {
-      for (StackTraceElement frame : frames) {
-        if (frame.getClassName().startsWith("org.mockito.internal.creation.bytebuddy.")) {
-          return true;
-        }
+  /** Bean Validation goes by annotations, unless an XML file names members. */
+  private static boolean validatesMethod(String asker, StackTraceElement[] frames) {
+    return Callers.startsWithAny(asker, VALIDATORS)
+        && hasFrame(frames, SPRING + "validation.beanvalidation.MethodValidation")
+        && !Libraries.defines(XML_CONSTRAINTS);
+  }
+
+  private static boolean hasFrame(StackTraceElement[] frames, String classPrefix) {
+    for (StackTraceElement frame : frames) {
+      if (frame.getClassName().startsWith(classPrefix)) {
+        return true;
       }
     }
+    return false;
+  }
+
+  private static boolean isForProxy(String asker, StackTraceElement[] frames) {
+    if (Callers.startsWithAny(asker, MAKE_MOCKS) && hasFrame(frames, MAKE_MOCKS[0])) {
+      return true;
+    }
+    boolean isGenerated = asker.contains(".$Proxy") || asker.contains("$MockitoMock$");
     boolean initialisesProxy =
-        asker.contains(".CGLIB$STATICHOOK")
-            || asker.contains(".$Proxy") && asker.endsWith(".<clinit>");
+        asker.contains(".CGLIB$STATICHOOK") || isGenerated && asker.endsWith(".<clinit>");
     return initialisesProxy || Callers.startsWithAny(asker, MAKE_PROXIES);
   }
 

@@ -186,8 +186,9 @@ final class Capture implements Extension.Job {
       new Suites(channel, components, event).capture();
     } else if (name.startsWith("compiler:")) {
       Javac.capture(channel, event, needsClasses.containsKey(event.getProject()));
-    } else if (role == Role.KAPT) { Kotlinc.describeKapt(channel, event);
-} else if (role == Role.KOTLINC) {
+    } else if (role == Role.KAPT) {
+      Kotlinc.describeKapt(channel, event);
+    } else if (role == Role.KOTLINC) {
       Kotlinc.capture(channel, components, event);
       beforeKotlin.put(event.getProject(), Staging.files(event.getProject()));
     } else if (role == Role.SETUP && name.startsWith("resources:")) {
@@ -242,7 +243,8 @@ final class Capture implements Extension.Job {
     return !copiesResources
         && role != Role.TESTS
         && role != Role.JAVAC
-        && role != Role.KAPT && role != Role.KOTLINC
+        && role != Role.KAPT
+        && role != Role.KOTLINC
         && role != Role.COMPILER;
   }
 

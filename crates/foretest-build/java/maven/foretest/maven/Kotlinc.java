@@ -96,13 +96,20 @@ final class Kotlinc {
   }
 
   static void describeKapt(Channel channel, MojoExecutionEvent event) {
-Object paths = Reflect.field(event.getMojo(), "annotationProcessorPaths");
-channel.send("kapt", "dir", event.getProject().getBasedir(), "step", Role.describe(event.getExecution()),
-"names_processors", paths instanceof List && !((List<?>) paths).isEmpty(),
-"class_path", Reflect.field(event.getMojo(), isTest(event) ? "testClasspath" : "classpath"));
-}
+    Object paths = Reflect.field(event.getMojo(), "annotationProcessorPaths");
+    channel.send(
+        "kapt",
+        "dir",
+        event.getProject().getBasedir(),
+        "step",
+        Role.describe(event.getExecution()),
+        "names_processors",
+        paths instanceof List && !((List<?>) paths).isEmpty(),
+        "class_path",
+        Reflect.field(event.getMojo(), isTest(event) ? "testClasspath" : "classpath"));
+  }
 
-private static boolean isTest(MojoExecutionEvent event) {
+  private static boolean isTest(MojoExecutionEvent event) {
     return event.getExecution().getGoal().startsWith("test-");
   }
 
@@ -114,10 +121,11 @@ private static boolean isTest(MojoExecutionEvent event) {
       for (Method method : type.getDeclaredMethods()) {
         if (method.getName().equals("configureCompilerArguments")
             && method.getParameterCount() == parameters.length) {
-          // For tests it moves their output folder into the field that it has just taken the main one from.
-Object output = Reflect.field(mojo, "output");
-Reflect.invoke(method, mojo, parameters);
-Reflect.set(mojo, "output", output);
+          // For tests it moves their output folder into the field that it has just taken the main
+          // one from.
+          Object output = Reflect.field(mojo, "output");
+          Reflect.invoke(method, mojo, parameters);
+          Reflect.set(mojo, "output", output);
           return arguments;
         }
       }

@@ -20,8 +20,8 @@ enum Role {
   /** A run of the Kotlin compiler that foretest can stand in for. */
   KOTLINC,
   /** Kotlin's annotation processing, which does nothing in a module that has no processor. */
-KAPT,
-/** Another compiler. Of the code upstream, it sees only what javac would. */
+  KAPT,
+  /** Another compiler. Of the code upstream, it sees only what javac would. */
   COMPILER,
   /** Makes, changes or reads the module's classes, so that only Maven can build them. */
   MAKES_CLASSES,
@@ -70,8 +70,9 @@ KAPT,
       return OTHER_TESTS;
     } else if (isPlainJavac(step)) {
       return JAVAC;
-    } else if (name.matches("kotlin:(test-)?kapt")) { return KAPT;
-} else if (Kotlinc.isPlain(step)) {
+    } else if (name.matches("kotlin:(test-)?kapt")) {
+      return KAPT;
+    } else if (Kotlinc.isPlain(step)) {
       return KOTLINC;
     } else if (GENERATORS.matcher(name).matches()) {
       return GENERATOR;

@@ -152,7 +152,7 @@ public final class HookTable {
     add(Event.PACKAGE_INFO, 0, NONE, "getPackageInfo(");
     in("java/lang/ClassLoader");
     add(Event.LOAD_CLASS, 1, NONE, "loadClass(Ljava/lang/String;)");
-add(Event.FIND_RESOURCE, 1, NONE, "getResource(", "getResources(");
+    add(Event.FIND_RESOURCE, 1, NONE, "getResource(", "getResources(");
     in("java/lang/ClassNotFoundException");
     add(Event.CLASS_MISSING, 1, NONE, "<init>(Ljava/lang/String;");
   }
