@@ -38,7 +38,8 @@ pub(super) struct Services {
     stay_warm: bool,
     server: Option<Listener>,
     pub(super) observer: Option<Observer>,
-    kotlin: Option<Service>,
+    /// The lock only keeps a builder shareable between threads, as it was released.
+    kotlin: Mutex<Option<Service>>,
     /// Every Kotlin task of the build, since one call of Gradle serves them all.
     gradle_tasks: Vec<String>,
     /// How those ended, once Gradle was called in this build.
@@ -53,7 +54,7 @@ impl Services {
             stay_warm: false,
             server: None,
             observer: None,
-            kotlin: None,
+            kotlin: Mutex::default(),
             gradle_tasks: Vec::new(),
             compiled_in_gradle: None,
         }
@@ -131,14 +132,14 @@ impl Services {
         service.send_words(request.words(kotlinc), sources);
         let answer =
             service.last_answer(cancel, if self.stay_warm { KOTLIN_GRACE } else { Duration::ZERO })?;
-        self.kotlin = Some(service);
+        *self.kotlin() = Some(service);
         Ok(answer)
     }
 
     fn take_kotlin(&mut self, kotlinc: &Kotlinc) -> Result<Service> {
         let kind = kotlin_request::kind_for(kotlinc);
         let waiting = self
-            .kotlin
+            .kotlin()
             .take()
             .and_then(|mut service| (service.kind == kind && service.is_running()).then_some(service));
         waiting.map_or_else(
@@ -149,7 +150,8 @@ impl Services {
 
     /// Has the JVM compile a few real sources into a scratch folder, whole and then as if each was edited.
     fn warm_up_kotlin(&mut self, units: &[Unit]) -> Result<()> {
-        let mut candidates = units.iter().filter(|_| self.kotlin.is_none()).filter_map(|unit| {
+        let is_cold = self.kotlin().is_none();
+        let mut candidates = units.iter().filter(|_| is_cold).filter_map(|unit| {
             let sources = unit.kotlinc.as_ref()?.sources.iter().filter_map(|set| set.paths().ok()).flatten();
             let sources: BTreeSet<PathBuf> = sources
                 .filter(|path| is_kotlin(path) && is_small(path))
@@ -171,7 +173,7 @@ impl Services {
             };
             service.send_words(request.words(kotlinc), &sources);
         }
-        self.kotlin = Some(service);
+        *self.kotlin() = Some(service);
         Ok(())
     }
 
@@ -184,7 +186,7 @@ impl Services {
                 tracing::debug!("Kotlin's compiler was not warmed up: {error}");
             }
         } else {
-            self.kotlin = None;
+            *self.kotlin() = None;
             for service in self.idle().drain(..) {
                 service.finish(cancel);
             }
@@ -193,7 +195,7 @@ impl Services {
 
     pub(super) fn stop(&mut self) {
         self.idle().clear();
-        self.kotlin = None;
+        *self.kotlin() = None;
     }
 
     /// Has a new JVM compile some real sources into a scratch folder, so that the first edit finds it warm.
@@ -227,6 +229,10 @@ impl Services {
                 Service::start(javac, kind, observer, &self.options, self.stay_warm)
             }
         }
+    }
+
+    fn kotlin(&mut self) -> &mut Option<Service> {
+        self.kotlin.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Service>> {
