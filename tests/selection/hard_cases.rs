@@ -229,3 +229,22 @@ fn a_new_method_on_a_library_s_subclass_counts_only_if_it_overrides() {
         ["NamesTest#list", "NamesTest#rule"]
     );
 }
+
+#[test]
+fn a_proxy_goes_by_the_declarations_of_the_methods_that_are_called() {
+    if !has_tool("mvn") {
+        return;
+    }
+    let project = Project::empty();
+    project.write("pom.xml", Project::fixture("one-big-suite").read("pom.xml"));
+    project.write("src/main/java/Store.java", "public interface Store { void save() throws Exception; }");
+    let test = "public class StoreTest { @org.junit.Test(expected = java.io.IOException.class) public void fails() throws Exception {
+        ((Store) java.lang.reflect.Proxy.newProxyInstance(Store.class.getClassLoader(), new Class<?>[] {Store.class},
+            (proxy, method, args) -> { throw new java.io.IOException(); })).save(); } }";
+    project.write("src/test/java/StoreTest.java", test);
+    project.run().exits(0);
+    project.edit("src/main/java/Store.java", "{", "{ void load();");
+    assert_eq!(project.run().exits(0).ran(), [""; 0]);
+    project.edit("src/main/java/Store.java", " throws Exception", "");
+    assert_eq!(project.foretest(&["run", "--no-confirm"]).exits(1).failed(), ["StoreTest#fails"]);
+}

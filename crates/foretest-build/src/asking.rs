@@ -52,9 +52,7 @@ impl Builder {
             .filter(|model| is_edit && model.may_ask_daemon && tool.has_daemon(&self.options));
         // The staged files are about to go, and the cached model is nothing without them.
         CachedBuildModel::forget(&self.options)?;
-        if !is_edit {
-            self.compiler.stop();
-        }
+        self.compiler.stop();
         let reason = reason.map(|reason| format!(" ({})", reason.words)).unwrap_or_default();
         emit(Event::step(format!("Asking {} how it builds and tests{reason}", tool.name())));
         // If the observer's jars cannot be fetched, the build most likely has a fault of its own to report.

@@ -191,7 +191,8 @@ impl ClassIndex {
             Input::Method { .. } => Some(self.fold(input)?.fingerprint()),
             Input::Field { field, .. } => match Narrowed::of(input) {
                 Some(Narrowed::Annotated(name)) => Some(self.annotated_fingerprint(name)),
-                Some(_) => Some(self.members_fingerprint(&class.name)),
+                Some(Narrowed::Declaration { method, .. }) => Some(class.method(method)?.declaration),
+Some(_) => Some(self.members_fingerprint(&class.name)),
                 None => field_fingerprint(&class, field),
             },
             Input::Class(name) => Some(dispatch::fingerprint(&self.lineage(name), self)),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::names;
 
 /// Changes whenever [`ClassSummary`] or a fingerprint's recipe does. Part of any cache key.
-pub const SUMMARY_VERSION: u32 = 2;
+pub const SUMMARY_VERSION: u32 = 3;
 
 /// Access flags, from chapter 4 of the JVM specification.
 pub(crate) mod flags {
@@ -142,7 +142,9 @@ pub(crate) struct Method {
     pub(crate) flags: u16,
     /// The modifiers, annotations and body.
     pub(crate) content: Normalised,
-    pub(crate) instructions: u32,
+    /// The modifiers, annotations, signature, exceptions and parameter names.
+pub(crate) declaration: Fingerprint,
+pub(crate) instructions: u32,
     pub(crate) references: Vec<Reference>,
 }
 

@@ -10,6 +10,7 @@ use crate::input::simple_name;
 
 const MARK: char = '\0';
 const ANNOTATED: &str = "\0annotated";
+const DECLARATION: &str = "\0declaration of ";
 const FOR_CONTEXT: &str = "\0for context";
 
 /// A part of what an [`Input`] otherwise stands for whole.
@@ -19,7 +20,14 @@ pub enum Narrowed<'a> {
     Annotated(&'a str),
     /// All members of a class, where they only decide which beans and proxies a context gets.
     MembersForContext(&'a str),
-    /// The classes in and below a class-path folder that a scanner may pick.
+    /// All that reflection shows of one method, which a proxy or a mock of its class goes by.
+Declaration {
+/// The declaring class.
+class: &'a str,
+/// The name and descriptor.
+method: &'a str,
+},
+/// The classes in and below a class-path folder that a scanner may pick.
     Scan {
         /// Empty for the whole class path.
         folder: &'a str,
@@ -74,7 +82,8 @@ impl<'a> Narrowed<'a> {
         match input {
             Input::Field { class, field } if field == ANNOTATED => Some(Self::Annotated(class)),
             Input::Field { class, field } if field == FOR_CONTEXT => Some(Self::MembersForContext(class)),
-            Input::ResourceListing(name) => {
+            Input::Field { class, field } => Some(Self::Declaration { class, method: field.strip_prefix(DECLARATION)? }),
+Input::ResourceListing(name) => {
                 let (folder, filter) = name.split_once(MARK)?;
                 Some(Self::Scan { folder, filter: ScanFilter::parse(filter) })
             }
@@ -95,7 +104,8 @@ impl<'a> Narrowed<'a> {
             Self::Scan { folder, filter } => {
                 Input::ResourceListing(format!("{folder}{MARK}{}", filter.spelling()))
             }
-            Self::PropertyKeys(resource) => Input::Resource(format!("{resource}{MARK}")),
+            Self::Declaration { class, method } => of_class(class, &format!("{DECLARATION}{method}")),
+Self::PropertyKeys(resource) => Input::Resource(format!("{resource}{MARK}")),
             Self::PropertyValues { resource, key } => Input::Resource(format!("{resource}{MARK}{key}")),
         }
     }
@@ -127,7 +137,8 @@ impl fmt::Display for Narrowed<'_> {
                 }?;
                 write!(out, " under /{folder}")
             }
-            Self::PropertyKeys(resource) => write!(out, "the keys of {resource}"),
+            Self::Declaration { class, method } => write!(out, "the declaration of {}", Input::method(class, method)),
+Self::PropertyKeys(resource) => write!(out, "the keys of {resource}"),
             Self::PropertyValues { resource, key } => write!(out, "the value of {key} in {resource}"),
         }
     }
@@ -143,6 +154,7 @@ mod tests {
         for part in [
             Narrowed::Annotated("com/acme/Cart"),
             Narrowed::MembersForContext("com/acme/Cart"),
+Narrowed::Declaration { class: "com/acme/Cart", method: "total(I)J" },
             scan(ScanFilter::Annotation("jakarta/persistence/")),
             scan(ScanFilter::Subtype("com/acme/Base")),
             scan(ScanFilter::Suffix("Impl.class")),

@@ -11,7 +11,7 @@ const LOADED_TOO_EARLY: &str = "a context that was loaded ahead of the test's se
 pub enum Remark {
     /// It used this Spring context.
     Context(ContextStart),
-    /// It reached a service, bound a fixed port, started a process or wrote a file of the project.
+    /// It reached a service, bound a fixed port, started a process, scheduled a task or wrote a lasting file.
     OutsideEffect,
     /// Its set-up changed state that a context had read when it was loaded ahead of need.
     LoadedTooEarly,

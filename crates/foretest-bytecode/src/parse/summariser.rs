@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use foretest_core::Fingerprint;
+use foretest_core::{Fingerprint, Fingerprinter};
 use rustc_hash::FxHashMap;
 
 use super::attributes::Declared;
@@ -193,7 +193,9 @@ impl<'a> Summariser<'a> {
         }
         content.include(&declared.visible);
 
-        let mut instructions = 0;
+        let parts = [content.fingerprint(), declared.parameter_names.fingerprint()];
+let declaration = Fingerprinter::default().add_number(parts[0].0).add_number(parts[1].0).finish();
+let mut instructions = 0;
         if let Some(code) = find(&method.attributes, "Code") {
             let code = Code::read(code, &file.pool)?;
             code.add_to(&mut content)?;
@@ -216,7 +218,7 @@ impl<'a> Summariser<'a> {
         self.summary.methods.push(Method {
             key,
             flags: method.flags,
-            content: content.finish(),
+            content: content.finish(), declaration,
             instructions,
             references: references.into_iter().collect(),
         });

@@ -65,7 +65,9 @@ public final class Hooks {
      * Reflection that shows a class's annotations, supertypes or constructors, and no other member.
      */
     ANNOTATIONS,
-    /** What JUnit 3 or 4 tells of a run. */
+    /** Work that goes on by the clock, for as long as the JVM lives. */
+SCHEDULE,
+/** What JUnit 3 or 4 tells of a run. */
     ADD_LISTENER,
     /** A path on this machine that a container gets to see. */
     MOUNT,
@@ -322,7 +324,8 @@ public final class Hooks {
       case ADD_LISTENER:
         joinRun(subject);
         break;
-      case MOUNT:
+      case SCHEDULE: Services.noteEffect(); break;
+case MOUNT:
         Services.mounting((String) subject);
         break;
       case LOAD_NATIVE:
