@@ -13,6 +13,8 @@ const MOST_PARTS: usize = 10_000;
 const LARGEST_SHARE: f64 = 0.25;
 /// What any test costs beyond its recorded time, which also spreads tests that take none.
 const SECONDS_PER_TEST: f64 = 0.001;
+/// A start counts double when a part is chosen, or every part would come to start every context.
+const START_WEIGHT: f64 = 2.0;
 
 /// Part `I` of `N`, written `I/N` with `I` from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,11 +41,11 @@ impl Shard {
         let mut ours = FxHashSet::default();
         for unit in units {
             let tests = || unit.iter().map(|slot| slot.test);
-            let with_starts =
-                |part: usize| (part, loads[part] + starts.seconds_beyond(tests(), &started[part]));
-            let (lightest, load) =
-                (0..self.parts).map(with_starts).min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
-            loads[lightest] = load + cost(&unit);
+            let start_seconds = |part: usize| starts.seconds_beyond(tests(), &started[part]);
+            let weight = |part: usize| (part, loads[part] + START_WEIGHT * start_seconds(part));
+            let (lightest, _) =
+                (0..self.parts).map(weight).min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+            loads[lightest] += start_seconds(lightest) + cost(&unit);
             starts.start(tests(), &mut started[lightest]);
             if lightest + 1 == self.number {
                 ours.extend(unit.iter().map(|slot| slot.test));
