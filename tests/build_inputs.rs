@@ -240,6 +240,7 @@ fn gradle_project() -> Project {
 }
 
 #[test]
+#[ignore = "slow: starts Gradle many times"]
 fn a_hook_follows_a_gradle_generator_s_input_and_a_variable_that_the_script_reads() {
     if !has_tool("gradle") {
         return;
@@ -263,6 +264,7 @@ fn a_hook_follows_a_gradle_generator_s_input_and_a_variable_that_the_script_read
 }
 
 #[test]
+#[ignore = "slow: starts Gradle many times"]
 fn gradle_s_verification_lets_foretest_fetch_its_jars_and_a_failure_stays_one_for_gradle() {
     if !has_tool("gradle") {
         return;

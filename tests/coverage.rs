@@ -81,6 +81,7 @@ fn merged_shards_and_edits_give_the_counters_of_maven_s_whole_run() {
 }
 
 #[test]
+#[ignore = "slow: starts Gradle many times"]
 fn tests_that_run_inside_gradle_give_the_counters_of_its_whole_run() {
     if !has_tool("gradle") {
         return;

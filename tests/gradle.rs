@@ -59,6 +59,7 @@ fn java_is_compiled_directly_among_generators_groovy_and_an_included_build() {
 }
 
 #[test]
+#[ignore = "slow: starts Gradle many times"]
 fn a_composite_build_with_caches_build_logic_and_a_suite_file_is_followed() {
     if !has_tool("gradle") {
         return;

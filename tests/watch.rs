@@ -63,6 +63,7 @@ fn a_jvm_that_waited_through_other_rounds_runs_today_s_code() {
         return;
     }
     let project = Project::fixture("maven-reactor").committed();
+    project.write("pipeline.toml", "warm_memory_mb = 0");
     let watcher = Piped::start(&mut watch(&project, &["--format", "json"]));
     round_for(&watcher, "start").exits(0);
     let runners = || {
@@ -99,7 +100,7 @@ fn it_reacts_to_what_matters(project: &Project, watcher: &Piped) {
 
     save(project, "pipeline.toml", "no_such_key = 1");
     round_for(watcher, "pipeline.toml").exits(2).says("no_such_key");
-    save(project, "pipeline.toml", "strategy = 'history'");
+    save(project, "pipeline.toml", "strategy = 'history'\nwarm_memory_mb = 0");
     assert_eq!(round_for(watcher, "pipeline.toml").exits(0).events("plan")[0]["strategy"], "history");
 
     project.commit("Tested");

@@ -36,3 +36,4 @@ jobs:
         run: .ci/run
       - if: runner.os != 'Linux'
         run: cargo test --locked --workspace --no-fail-fast
+      - run: cargo test --locked -p foretest --test end_to_end -- --ignored

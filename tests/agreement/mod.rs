@@ -61,6 +61,7 @@ fn with_maven() {
 }
 
 #[test]
+#[ignore = "slow: starts Gradle many times"]
 fn with_gradle() {
     agrees(
         &gradle::GRADLE,

@@ -90,10 +90,13 @@ impl Project {
     pub(crate) fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_foretest"));
         command.current_dir(&self.root).stdin(Stdio::null()).env_remove("GITHUB_ACTIONS");
-        // The fixtures are so small that the second JIT tier only slows Maven down.
-        command.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+        // The fixtures are so small that the second JIT tier only slows the build tool down.
+        let quick = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+        command.env("MAVEN_OPTS", quick);
         // A daemon that a test starts is nobody's once the tests have ended.
-        command.env("GRADLE_OPTS", "-Dorg.gradle.daemon.idletimeout=45000");
+        let daemon =
+            format!("-Dorg.gradle.daemon.idletimeout=90000 \"-Dorg.gradle.jvmargs={quick} -Xmx512m\"");
+        command.env("GRADLE_OPTS", format!("{quick} {daemon}"));
         command
     }
 

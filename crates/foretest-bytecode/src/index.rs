@@ -192,7 +192,7 @@ impl ClassIndex {
             Input::Field { field, .. } => match Narrowed::of(input) {
                 Some(Narrowed::Annotated(name)) => Some(self.annotated_fingerprint(name)),
                 Some(Narrowed::Declaration { method, .. }) => Some(class.method(method)?.declaration),
-Some(_) => Some(self.members_fingerprint(&class.name)),
+                Some(_) => Some(self.members_fingerprint(&class.name)),
                 None => field_fingerprint(&class, field),
             },
             Input::Class(name) => Some(dispatch::fingerprint(&self.lineage(name), self)),

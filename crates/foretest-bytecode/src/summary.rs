@@ -143,8 +143,8 @@ pub(crate) struct Method {
     /// The modifiers, annotations and body.
     pub(crate) content: Normalised,
     /// The modifiers, annotations, signature, exceptions and parameter names.
-pub(crate) declaration: Fingerprint,
-pub(crate) instructions: u32,
+    pub(crate) declaration: Fingerprint,
+    pub(crate) instructions: u32,
     pub(crate) references: Vec<Reference>,
 }
 

@@ -21,13 +21,13 @@ pub enum Narrowed<'a> {
     /// All members of a class, where they only decide which beans and proxies a context gets.
     MembersForContext(&'a str),
     /// All that reflection shows of one method, which a proxy or a mock of its class goes by.
-Declaration {
-/// The declaring class.
-class: &'a str,
-/// The name and descriptor.
-method: &'a str,
-},
-/// The classes in and below a class-path folder that a scanner may pick.
+    Declaration {
+        /// The declaring class.
+        class: &'a str,
+        /// The name and descriptor.
+        method: &'a str,
+    },
+    /// The classes in and below a class-path folder that a scanner may pick.
     Scan {
         /// Empty for the whole class path.
         folder: &'a str,
@@ -82,8 +82,10 @@ impl<'a> Narrowed<'a> {
         match input {
             Input::Field { class, field } if field == ANNOTATED => Some(Self::Annotated(class)),
             Input::Field { class, field } if field == FOR_CONTEXT => Some(Self::MembersForContext(class)),
-            Input::Field { class, field } => Some(Self::Declaration { class, method: field.strip_prefix(DECLARATION)? }),
-Input::ResourceListing(name) => {
+            Input::Field { class, field } => {
+                Some(Self::Declaration { class, method: field.strip_prefix(DECLARATION)? })
+            }
+            Input::ResourceListing(name) => {
                 let (folder, filter) = name.split_once(MARK)?;
                 Some(Self::Scan { folder, filter: ScanFilter::parse(filter) })
             }
@@ -105,7 +107,7 @@ Input::ResourceListing(name) => {
                 Input::ResourceListing(format!("{folder}{MARK}{}", filter.spelling()))
             }
             Self::Declaration { class, method } => of_class(class, &format!("{DECLARATION}{method}")),
-Self::PropertyKeys(resource) => Input::Resource(format!("{resource}{MARK}")),
+            Self::PropertyKeys(resource) => Input::Resource(format!("{resource}{MARK}")),
             Self::PropertyValues { resource, key } => Input::Resource(format!("{resource}{MARK}{key}")),
         }
     }
@@ -137,8 +139,10 @@ impl fmt::Display for Narrowed<'_> {
                 }?;
                 write!(out, " under /{folder}")
             }
-            Self::Declaration { class, method } => write!(out, "the declaration of {}", Input::method(class, method)),
-Self::PropertyKeys(resource) => write!(out, "the keys of {resource}"),
+            Self::Declaration { class, method } => {
+                write!(out, "the declaration of {}", Input::method(class, method))
+            }
+            Self::PropertyKeys(resource) => write!(out, "the keys of {resource}"),
             Self::PropertyValues { resource, key } => write!(out, "the value of {key} in {resource}"),
         }
     }
@@ -154,7 +158,7 @@ mod tests {
         for part in [
             Narrowed::Annotated("com/acme/Cart"),
             Narrowed::MembersForContext("com/acme/Cart"),
-Narrowed::Declaration { class: "com/acme/Cart", method: "total(I)J" },
+            Narrowed::Declaration { class: "com/acme/Cart", method: "total(I)J" },
             scan(ScanFilter::Annotation("jakarta/persistence/")),
             scan(ScanFilter::Subtype("com/acme/Base")),
             scan(ScanFilter::Suffix("Impl.class")),

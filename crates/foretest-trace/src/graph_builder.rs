@@ -20,10 +20,10 @@ pub(crate) struct GraphBuilder {
     /// The base names of the resource bundles asked for, and the resources and classes seen.
     bundles: Vec<(String, NodeId)>,
     bundle_parts: Vec<(String, NodeId)>,
-/// The classes whose methods a proxy or a mock may answer.
-proxied: FxHashSet<String>,
-/// For each other class, the `Method` nodes that call it, each with the method that it names.
-callers: FxHashMap<String, Vec<(NodeId, String)>>,
+    /// The classes whose methods a proxy or a mock may answer.
+    proxied: FxHashSet<String>,
+    /// For each other class, the `Method` nodes that call it, each with the method that it names.
+    callers: FxHashMap<String, Vec<(NodeId, String)>>,
 }
 
 impl GraphBuilder {
@@ -34,7 +34,15 @@ impl GraphBuilder {
         let inputs: Vec<_> = inputs.map(|input| graph.input(input)).collect();
         let always = graph.node(Key::Always);
         graph.define(always, inputs);
-        Self { graph, untracked, classes, bundles: Vec::new(), bundle_parts: Vec::new(), proxied: FxHashSet::default(), callers: FxHashMap::default() }
+        Self {
+            graph,
+            untracked,
+            classes,
+            bundles: Vec::new(),
+            bundle_parts: Vec::new(),
+            proxied: FxHashSet::default(),
+            callers: FxHashMap::default(),
+        }
     }
 
     /// The node that stands for an observation which has just happened for the first time.
@@ -53,8 +61,11 @@ impl GraphBuilder {
             Kind::Reflection | Kind::LibraryReflection => {
                 let reflected = match observation.detail.as_str() {
                     "annotated" => self.partly_reflected(&name, Narrowed::Annotated(&name)),
-                    "proxied" => { self.note_proxied(&name); self.partly_reflected(&name, Narrowed::Annotated(&name)) }
-"for context" => self.partly_reflected(&name, Narrowed::MembersForContext(&name)),
+                    "proxied" => {
+                        self.note_proxied(&name);
+                        self.partly_reflected(&name, Narrowed::Annotated(&name))
+                    }
+                    "for context" => self.partly_reflected(&name, Narrowed::MembersForContext(&name)),
                     _ => self.reflected(&name),
                 };
                 let touched = self.touched(&name);
@@ -220,9 +231,11 @@ impl GraphBuilder {
         implied.extend(declarations.map(|input| self.graph.input(input)));
         self.graph.define(method, implied);
         self.graph[method].counts_for = folded;
-for call in uses.calls {
-if let Input::Method { class, method: called } = call { self.note_call(method, class, called); }
-}
+        for call in uses.calls {
+            if let Input::Method { class, method: called } = call {
+                self.note_call(method, class, called);
+            }
+        }
         method
     }
 
@@ -308,20 +321,26 @@ if let Input::Method { class, method: called } = call { self.note_call(method, c
     }
 
     /// A proxy answers by the method's declaration, such as the exceptions that it allows, and may never enter it.
-fn note_call(&mut self, caller: NodeId, class: String, method: String) {
-if self.proxied.contains(&class) {
-let declaration = self.graph.input(Narrowed::Declaration { class: &class, method: &method }.input());
-self.graph.link(caller, declaration);
-} else { self.callers.entry(class).or_default().push((caller, method)); }
-}
+    fn note_call(&mut self, caller: NodeId, class: String, method: String) {
+        if self.proxied.contains(&class) {
+            let declaration =
+                self.graph.input(Narrowed::Declaration { class: &class, method: &method }.input());
+            self.graph.link(caller, declaration);
+        } else {
+            self.callers.entry(class).or_default().push((caller, method));
+        }
+    }
 
-fn note_proxied(&mut self, class: &str) {
-for class in self.classes.supertypes(class).into_iter().chain([class.to_owned()]) {
-self.proxied.insert(class.clone());
-for (caller, method) in self.callers.remove(&class).unwrap_or_default() { self.note_call(caller, class.clone(), method); }
-} }
+    fn note_proxied(&mut self, class: &str) {
+        for class in self.classes.supertypes(class).into_iter().chain([class.to_owned()]) {
+            self.proxied.insert(class.clone());
+            for (caller, method) in self.callers.remove(&class).unwrap_or_default() {
+                self.note_call(caller, class.clone(), method);
+            }
+        }
+    }
 
-fn partly_reflected(&mut self, class: &str, part: Narrowed<'_>) -> NodeId {
+    fn partly_reflected(&mut self, class: &str, part: Narrowed<'_>) -> NodeId {
         if self.classes.fold_class(class) != class {
             return self.reflected(class);
         }

@@ -194,8 +194,8 @@ impl<'a> Summariser<'a> {
         content.include(&declared.visible);
 
         let parts = [content.fingerprint(), declared.parameter_names.fingerprint()];
-let declaration = Fingerprinter::default().add_number(parts[0].0).add_number(parts[1].0).finish();
-let mut instructions = 0;
+        let declaration = Fingerprinter::default().add_number(parts[0].0).add_number(parts[1].0).finish();
+        let mut instructions = 0;
         if let Some(code) = find(&method.attributes, "Code") {
             let code = Code::read(code, &file.pool)?;
             code.add_to(&mut content)?;
@@ -218,7 +218,8 @@ let mut instructions = 0;
         self.summary.methods.push(Method {
             key,
             flags: method.flags,
-            content: content.finish(), declaration,
+            content: content.finish(),
+            declaration,
             instructions,
             references: references.into_iter().collect(),
         });

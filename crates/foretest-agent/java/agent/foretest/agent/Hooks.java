@@ -66,8 +66,8 @@ public final class Hooks {
      */
     ANNOTATIONS,
     /** Work that goes on by the clock, for as long as the JVM lives. */
-SCHEDULE,
-/** What JUnit 3 or 4 tells of a run. */
+    SCHEDULE,
+    /** What JUnit 3 or 4 tells of a run. */
     ADD_LISTENER,
     /** A path on this machine that a container gets to see. */
     MOUNT,
@@ -324,8 +324,10 @@ SCHEDULE,
       case ADD_LISTENER:
         joinRun(subject);
         break;
-      case SCHEDULE: Services.noteEffect(); break;
-case MOUNT:
+      case SCHEDULE:
+        Services.noteEffect();
+        break;
+      case MOUNT:
         Services.mounting((String) subject);
         break;
       case LOAD_NATIVE:

@@ -95,10 +95,11 @@ final class MemberLookups {
   static Observation byLibrary(ProjectClass project, ThreadState state) {
     StackTraceElement[] frames = new Throwable().getStackTrace();
     String asker = askerOf(frames);
-    if (isForProxy(asker, frames)) { return project.proxied; }
-boolean triesPointcut = asker.startsWith(SPRING + "aop.support.AopUtils.canApply");
+    if (isForProxy(asker, frames)) {
+      return project.proxied;
+    }
+    boolean triesPointcut = asker.startsWith(SPRING + "aop.support.AopUtils.canApply");
     if (Callers.startsWithAny(asker, GO_BY_ANNOTATIONS)
-        
         || validatesMethod(asker, frames)
         || triesPointcut && state.pointcutGoesByAnnotations) {
       return project.annotationsReadByLibrary;

@@ -33,7 +33,7 @@ public final class ProjectClass {
   final Observation annotationsRead;
   final Observation annotationsReadByLibrary;
   final Observation reflectedForContext;
-final Observation proxied;
+  final Observation proxied;
 
   /** Whether a library has seen all of its members, so that it no longer matters who asks. */
   volatile boolean isFullyReflected;
@@ -52,7 +52,7 @@ final Observation proxied;
         Observations.of(Observation.Kind.LIBRARY_REFLECTION, name, Observation.ANNOTATED);
     reflectedForContext = Observations.of(Observation.Kind.REFLECTION, name, "for context");
     proxied = Observations.of(Observation.Kind.LIBRARY_REFLECTION, name, "proxied");
-loaded.names = supertypes;
+    loaded.names = supertypes;
     loaded.flags = holdsTests ? Observation.BELONGS_TO_TESTS : 0;
     reflected.flags = loaded.flags;
     reflectedByLibrary.flags = loaded.flags;

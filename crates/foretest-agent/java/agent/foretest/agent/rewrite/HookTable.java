@@ -266,8 +266,8 @@ public final class HookTable {
     add(Event.SPRING_POINTCUT, 0, NONE, "canApply(Lorg/springframework/aop/Pointcut;");
     add(Event.SPRING_ADVISORS, RESULT, 1, "findAdvisorsThatCanApply(");
     in("org/springframework/scheduling/config/ScheduledTaskRegistrar");
-add(Event.SCHEDULE, 0, NONE, "scheduleCronTask(", "scheduleFixed", "scheduleTriggerTask(");
-in("org/h2/Driver");
+    add(Event.SCHEDULE, 0, NONE, "scheduleCronTask(", "scheduleFixed", "scheduleTriggerTask(");
+    in("org/h2/Driver");
     add(Event.OPEN_DATABASE, 1, NONE, "connect(Ljava/lang/String;");
     in("org/springframework/boot/info/InfoProperties");
     add(Event.BUILD_STAMP, 0, 1, "get(Ljava/lang/String;)");
