@@ -248,3 +248,36 @@ fn a_proxy_goes_by_the_declarations_of_the_methods_that_are_called() {
     project.edit("src/main/java/Store.java", " throws Exception", "");
     assert_eq!(project.foretest(&["run", "--no-confirm"]).exits(1).failed(), ["StoreTest#fails"]);
 }
+
+#[test]
+fn a_new_test_beside_a_writer_only_matters_to_the_readers_if_it_writes() {
+    if !has_tool("mvn") {
+        return;
+    }
+    let project = Project::empty();
+    let pom = Project::fixture("triggers").read("pom.xml");
+    project.write(
+        "pom.xml",
+        pom.replace("</properties>", "<surefire.runOrder>alphabetical</surefire.runOrder></properties>"),
+    );
+    project.write("src/main/java/Mode.java", "public class Mode { static String now; }");
+    let writer = "src/test/java/ATest.java";
+    project.write(
+        writer,
+        "import org.junit.jupiter.api.*; public class ATest { @Test public void a() { Mode.now = \"on\"; } }",
+    );
+    let reader = "import org.junit.jupiter.api.*; public class BTest { @Test public void reads() { Assertions.assertEquals(\"on\", Mode.now); } }";
+    project.write("src/test/java/BTest.java", reader);
+    project.run().exits(0);
+    project.edit(writer, "ATest {", "ATest { private void helps() {} @Test public void b() { helps(); }");
+    assert_eq!(project.run().exits(0).ran(), ["ATest#a", "ATest#b"]);
+    let harmless = project.read(writer);
+    for member in
+        ["@Test public void c() { Mode.now = null; }", "@AfterEach public void resets() { Mode.now = null; }"]
+    {
+        project.edit(writer, "ATest {", &format!("ATest {{ {member}"));
+        assert_eq!(project.foretest(&["run", "--no-confirm"]).exits(1).failed(), ["BTest#reads"]);
+        project.write(writer, &harmless);
+        project.run().exits(0);
+    }
+}

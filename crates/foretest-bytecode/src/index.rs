@@ -191,6 +191,7 @@ impl ClassIndex {
             Input::Method { .. } => Some(self.fold(input)?.fingerprint()),
             Input::Field { field, .. } => match Narrowed::of(input) {
                 Some(Narrowed::Annotated(name)) => Some(self.annotated_fingerprint(name)),
+                Some(Narrowed::BesideTests(name)) => Some(self.beside_tests_fingerprint(name)),
                 Some(Narrowed::Declaration { method, .. }) => Some(class.method(method)?.declaration),
                 Some(_) => Some(self.members_fingerprint(&class.name)),
                 None => field_fingerprint(&class, field),
@@ -208,6 +209,14 @@ impl ClassIndex {
             let annotations = class.annotation_types.iter().map(|&name| class.text(name));
             class.supertypes.iter().map(String::as_str).chain(annotations).collect()
         })
+    }
+
+    fn beside_tests_fingerprint(&self, class: &str) -> Fingerprint {
+        let mut hash = Fingerprinter::default();
+        for class in self.seen_by_reflection(class) {
+            hash.add_number(class.beside_tests.0);
+        }
+        hash.finish()
     }
 
     fn members_fingerprint(&self, class: &str) -> Fingerprint {

@@ -10,6 +10,7 @@ use crate::input::simple_name;
 
 const MARK: char = '\0';
 const ANNOTATED: &str = "\0annotated";
+const BESIDE_TESTS: &str = "\0beside tests";
 const DECLARATION: &str = "\0declaration of ";
 const FOR_CONTEXT: &str = "\0for context";
 
@@ -20,6 +21,8 @@ pub enum Narrowed<'a> {
     Annotated(&'a str),
     /// All members of a class, where they only decide which beans and proxies a context gets.
     MembersForContext(&'a str),
+    /// The members of another test class, apart from its plain tests and private helpers.
+    BesideTests(&'a str),
     /// All that reflection shows of one method, which a proxy or a mock of its class goes by.
     Declaration {
         /// The declaring class.
@@ -81,6 +84,7 @@ impl<'a> Narrowed<'a> {
     pub fn of(input: &'a Input) -> Option<Self> {
         match input {
             Input::Field { class, field } if field == ANNOTATED => Some(Self::Annotated(class)),
+            Input::Field { class, field } if field == BESIDE_TESTS => Some(Self::BesideTests(class)),
             Input::Field { class, field } if field == FOR_CONTEXT => Some(Self::MembersForContext(class)),
             Input::Field { class, field } => {
                 Some(Self::Declaration { class, method: field.strip_prefix(DECLARATION)? })
@@ -102,6 +106,7 @@ impl<'a> Narrowed<'a> {
         let of_class = |class: &str, part: &str| Input::Field { class: class.into(), field: part.into() };
         match self {
             Self::Annotated(class) => of_class(class, ANNOTATED),
+            Self::BesideTests(class) => of_class(class, BESIDE_TESTS),
             Self::MembersForContext(class) => of_class(class, FOR_CONTEXT),
             Self::Scan { folder, filter } => {
                 Input::ResourceListing(format!("{folder}{MARK}{}", filter.spelling()))
@@ -119,6 +124,7 @@ impl fmt::Display for Narrowed<'_> {
             Self::Annotated(class) => {
                 write!(out, "the annotations and constructors of {}", simple_name(class))
             }
+            Self::BesideTests(class) => write!(out, "the set-up of {}", simple_name(class)),
             Self::MembersForContext(class) => write!(out, "what Spring makes of {}", simple_name(class)),
             Self::Scan { folder, filter } => {
                 match filter {
@@ -158,6 +164,7 @@ mod tests {
         for part in [
             Narrowed::Annotated("com/acme/Cart"),
             Narrowed::MembersForContext("com/acme/Cart"),
+            Narrowed::BesideTests("com/acme/CartTest"),
             Narrowed::Declaration { class: "com/acme/Cart", method: "total(I)J" },
             scan(ScanFilter::Annotation("jakarta/persistence/")),
             scan(ScanFilter::Subtype("com/acme/Base")),

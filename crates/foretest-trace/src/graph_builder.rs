@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::READ_BY_THE_JVM;
 use crate::graph::{Graph, Key, NodeId, Role};
+use crate::test_classes::TestClasses;
 use crate::untracked::Untracked;
 use crate::wire::{Kind, Observation, ObservationId, Package};
 
@@ -17,6 +18,7 @@ pub(crate) struct GraphBuilder {
     pub(crate) graph: Graph,
     pub(crate) untracked: Untracked,
     pub(crate) classes: Arc<ClassIndex>,
+    pub(crate) test_classes: TestClasses,
     /// The base names of the resource bundles asked for, and the resources and classes seen.
     bundles: Vec<(String, NodeId)>,
     bundle_parts: Vec<(String, NodeId)>,
@@ -38,6 +40,7 @@ impl GraphBuilder {
             graph,
             untracked,
             classes,
+            test_classes: TestClasses::default(),
             bundles: Vec::new(),
             bundle_parts: Vec::new(),
             proxied: FxHashSet::default(),
@@ -69,6 +72,9 @@ impl GraphBuilder {
                     _ => self.reflected(&name),
                 };
                 let touched = self.touched(&name);
+                if observation.kind == Kind::Reflection {
+                    self.test_classes.note_reflection_by_project(&name);
+                }
                 if observation.belongs_to_tests() {
                     self.graph[reflected].test_class = Some(touched);
                 }

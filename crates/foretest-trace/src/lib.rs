@@ -9,6 +9,7 @@ mod graph_builder;
 mod preload;
 mod recording;
 mod state_use;
+mod test_classes;
 mod untracked;
 mod walk;
 mod wire;

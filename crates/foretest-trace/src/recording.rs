@@ -173,6 +173,7 @@ impl Recording {
             }
             let lineage = self.builder.lineage(&class);
             scope.class = lineage.last().copied();
+            self.builder.test_classes.add(&self.builder.graph, &lineage);
             scope.family.extend(lineage);
         }
         scope.ancestors.sort_unstable();
@@ -233,6 +234,9 @@ impl Recording {
             walk.inherited_reads.iter().map(|&state| (state, StateUse::INHERITED)).collect();
         let mut trace = Trace { pairs: self.pairs_of(&own), ..walk.finish(&counts) };
         let containers = outer.iter().filter(|&&index| index != JVM).map(|&index| &self.scopes[index]);
+        let set_up = containers.clone().filter(|scope| !scope.is_discovery);
+        let own_work = own.iter().copied().chain(set_up);
+        self.builder.test_classes.narrow(graph, &mut trace.inputs, &family, own_work);
         let state_facts = self.state_facts.of(
             graph,
             own.iter().map(|scope| &scope.state_uses).chain([&inherited_reads]),

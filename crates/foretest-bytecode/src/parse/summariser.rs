@@ -20,6 +20,16 @@ use crate::summary::{
 /// Spring calls these with no annotation on them.
 const FOUND_BY_NAME: [&str; 3] = [CONSTRUCTOR, "close", "shutdown"];
 
+/// A method with only these has no effect on the other tests of its class, beyond what it does when it runs.
+const MARK_PLAIN_TESTS: [&str; 6] = [
+    "org/junit/Test",
+    "org/junit/jupiter/api/Test",
+    "org/junit/jupiter/api/DisplayName",
+    "org/junit/jupiter/params/ParameterizedTest",
+    "org/junit/jupiter/params/provider/CsvSource",
+    "org/junit/jupiter/params/provider/ValueSource",
+];
+
 pub(super) struct Summariser<'a> {
     file: &'a ClassFile<'a>,
     summary: ClassSummary,
@@ -141,14 +151,34 @@ impl<'a> Summariser<'a> {
             }
         }
         reflected.sort_by(|left, right| left.0.cmp(&right.0));
+        let methods: Vec<_> =
+            reflected.iter().map(|((name, _), method, declared)| (*name, *method, declared)).collect();
+        self.summary.beside_tests = self.beside_tests(&methods)?;
         for (_, method, declared) in &reflected {
             self.declare(&self.head(method)?, declared, is_exported(method.flags))?;
         }
-        let methods: Vec<_> =
-            reflected.iter().map(|((name, _), method, declared)| (*name, *method, declared)).collect();
         self.add_annotated_methods(&methods)?;
         self.summary.methods.sort_by(|left, right| left.key.cmp(&right.key));
         Ok(())
+    }
+
+    /// Call it while `members` holds just the header and the fields.
+    fn beside_tests(&self, methods: &[(&'a str, &Member<'a>, &Declared<'a>)]) -> Parsed<Fingerprint> {
+        let mut hash = Fingerprinter::default();
+        hash.add_number(self.members.fingerprint().0);
+        for &(name, method, declared) in methods {
+            let annotations = &declared.visible.annotation_types;
+            let is_test =
+                !annotations.is_empty() && annotations.iter().all(|name| MARK_PLAIN_TESTS.contains(name));
+            let is_helper =
+                !declared.is_annotated() && method.flags & flags::PRIVATE != 0 && name != CONSTRUCTOR;
+            if !is_test && !is_helper {
+                for part in [&self.head(method)?, &declared.visible, &declared.parameter_names] {
+                    hash.add_number(part.fingerprint().0);
+                }
+            }
+        }
+        Ok(hash.finish())
     }
 
     /// Frameworks look a method up again by its name, so the overloads of one that counts count too.

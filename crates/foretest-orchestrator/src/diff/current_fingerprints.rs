@@ -178,6 +178,7 @@ impl CurrentFingerprints {
             Narrowed::PropertyKeys(resource) => properties(resource, None),
             Narrowed::PropertyValues { resource, key } => properties(resource, Some(key)),
             Narrowed::Annotated(class)
+            | Narrowed::BesideTests(class)
             | Narrowed::MembersForContext(class)
             | Narrowed::Declaration { class, .. } => self.of_bytecode(&part.input(), class),
         }
