@@ -134,6 +134,10 @@ fn an_early_failure_comes_before_the_real_one(project: &Project) {
     assert_eq!(logged("the tests get a JVM whose contexts were loaded ahead"), 1);
     eventually("both JVMs are warm again", || logged("is warm") == 4);
 
+    project.git(&["add", "-A"]);
+    let hook = project.foretest(&["hook", "run", "--stage", "pre-commit", "--no-confirm"]).exits(1);
+    assert_eq!(hook.failed_early(), [SEVENTH_NIGHT], "{}", hook.stdout);
+
     // The constructor ran when the context was loaded, so that context is of no use.
     project.write(
         PRICES,

@@ -1,8 +1,10 @@
 //! `foretest hook run`: what happens while git waits.
 
+use std::cell::RefCell;
 use std::io::{IsTerminal, Read};
 use std::process::Command;
 
+use foretest_core::event::TestResult;
 use foretest_core::{Event, Result, exit_code};
 use foretest_report::{TerminalOptions, print};
 use foretest_trigger::{Commit, Content, Location, Queue, Stage, State, find_commit, pushed_commits};
@@ -69,14 +71,15 @@ fn being_pushed(location: &Location) -> Result<Vec<Commit>> {
 }
 
 fn block_on_red(location: &Location, content: Content<'_>, flags: &Flags, context: &Context) -> u8 {
-    let mut reporter = context.reporter(TerminalOptions::detect());
-    let mut emit = |event: Event| drop(reporter.event(&event));
+    let reporter = RefCell::new(context.reporter(TerminalOptions::detect()));
+    let mut emit = |event: Event| drop(reporter.borrow_mut().event(&event));
+    let mut on_early = |result: &TestResult| drop(reporter.borrow_mut().early(result));
     if Queue::of(location).latest().is_some_and(|run| Queue::of(location).state(&run) == State::Running) {
         emit(Event::step(
             "Waiting for the last commit's run, whose results count here (`foretest stop` ends it)",
         ));
     }
-    match test_copy::test(location, content, flags, &context.cancel, &mut emit).exit_code {
+    match test_copy::test(location, content, flags, &context.cancel, &mut emit, &mut on_early).exit_code {
         exit_code::NO_TESTS => exit_code::OK,
         code => code,
     }

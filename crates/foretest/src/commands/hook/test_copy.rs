@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use foretest_core::event::Summary;
+use foretest_core::event::{Summary, TestResult};
 use foretest_core::{Cancel, Error, ErrorKind, Event, Result};
 use foretest_orchestrator::config::AtConfidence;
-use foretest_orchestrator::{Config, Emit, Pipeline, Workspace};
+use foretest_orchestrator::{Config, Emit, Pipeline, RunRequest, Update, Workspace};
 use foretest_trigger::{Checkout, Content, Location, Queue};
 
 use super::Flags;
@@ -18,6 +18,7 @@ pub(super) fn test(
     flags: &Flags,
     cancel: &Cancel,
     emit: Emit<'_>,
+    on_early: &mut dyn FnMut(&TestResult),
 ) -> Summary {
     let (checkout, mut pipeline) = match prepare(location, content, flags, cancel, emit) {
         Ok(prepared) => prepared,
@@ -25,13 +26,16 @@ pub(super) fn test(
     };
     let [copy, original] =
         [checkout.project_root(), location.project_root()].map(|root| root.display().to_string());
-    pipeline.run(&flags.running.options(&flags.selection), cancel, &mut |event| match event {
-        Event::Rank(_) | Event::Timings { .. } => {}
+    let request = RunRequest { options: flags.running.options(&flags.selection), ..RunRequest::default() };
+    pipeline.run_request(&request, cancel, &mut |update| match update {
+        Update::Event(Event::Rank(_) | Event::Timings { .. }) => {}
         // The user's own file is the one to open.
-        Event::Error(error) => {
+        Update::Event(Event::Error(error)) => {
             emit(Event::Error(Error { message: error.message.replace(&copy, &original), ..error }))
         }
-        event => emit(event),
+        Update::Event(event) => emit(event),
+        Update::Early(result) => on_early(&result),
+        _ => {}
     })
 }
 

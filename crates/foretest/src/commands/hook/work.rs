@@ -1,6 +1,6 @@
 //! The background process that tests one commit, and tells the user.
 
-use foretest_core::event::Verdict;
+use foretest_core::event::{Status, TestResult, Verdict};
 use foretest_core::{Event, Result};
 use foretest_orchestrator::Config;
 use foretest_trigger::{Content, Location, Queue, notify_desktop, run_user_command};
@@ -16,8 +16,21 @@ pub(super) fn work(id: &str, flags: &Flags, context: &Context) -> Result<u8> {
     let settings = Config::load(&location.project_root()).unwrap_or_default().hook;
     let commit = job.run().commit.id.clone();
     let mut emit = |event: Event| warn_of(job.record(&event));
+    let mut may_notify_early = settings.notify.unwrap_or(true);
+    let mut on_early = |result: &TestResult| {
+        if result.status == Status::Failed && !result.known && std::mem::take(&mut may_notify_early) {
+            warn_of(notify_desktop("foretest: an early failure, not confirmed yet", &result.key.id));
+        }
+    };
     let summary = match turn {
-        Ok(()) => test_copy::test(&location, Content::Commit(&commit), flags, &context.cancel, &mut emit),
+        Ok(()) => test_copy::test(
+            &location,
+            Content::Commit(&commit),
+            flags,
+            &context.cancel,
+            &mut emit,
+            &mut on_early,
+        ),
         Err(error) => test_copy::give_up(error, &mut emit),
     };
     let code = summary.exit_code;
