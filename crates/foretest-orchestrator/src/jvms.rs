@@ -236,6 +236,6 @@ pub(crate) fn is_same(a: &Launch, b: &Launch) -> bool {
     a.suite == b.suite && without_classes(a) == without_classes(b)
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

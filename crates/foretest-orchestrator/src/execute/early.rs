@@ -67,20 +67,20 @@ impl EarlyAnswers {
     pub(super) fn failures_of(&mut self, context: &Context<'_>, tests: &Tests) -> Vec<(usize, Failure)> {
         let is_of_suite =
             tests.first().is_some_and(|&test| context.inventory.tests[test].suite == self.suite);
-        if let Some(asked) = self.asked.take_if(|asked| is_of_suite && asked.is_in_this_tree) {
+        let Some(asked) = self.asked.take_if(|asked| is_of_suite && asked.is_in_this_tree) else {
+            return Vec::new();
+        };
+        self.wait_for(context, &asked);
+        let missing =
+            tests.iter().copied().filter(|&test| self.results.iter().all(|(other, _)| *other != test));
+        if let Some(asked) = ask_about(context, self.suite, &[missing.collect()]) {
             self.wait_for(context, &asked);
-            let missing =
-                tests.iter().copied().filter(|&test| self.results.iter().all(|(other, _)| *other != test));
-            if let Some(asked) = ask_about(context, self.suite, &[missing.collect()]) {
-                self.wait_for(context, &asked);
-            }
-            let wanted = self
-                .results
-                .iter()
-                .filter(|(test, result)| tests.contains(test) && result.status == Status::Failed);
-            return wanted.filter_map(|(test, result)| Some((*test, result.failure.clone()?))).collect();
         }
-        Vec::new()
+        let wanted = self
+            .results
+            .iter()
+            .filter(|(test, result)| tests.contains(test) && result.status == Status::Failed);
+        wanted.filter_map(|(test, result)| Some((*test, result.failure.clone()?))).collect()
     }
 
     fn wait_for(&mut self, context: &Context<'_>, asked: &Asked) {

@@ -12,7 +12,7 @@ mod version;
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize};
 use crate::Workspace;
 use crate::diff::CurrentFingerprints;
 use crate::inventory::Suite;
-use crate::jvms::{Jvm, Jvms, is_same};
+use crate::jvms::{Jvm, Jvms, is_same, locked};
 use early_jvm::EarlyJvm;
 use preloaded::Preloading;
 use trust::Trust;
@@ -279,8 +279,4 @@ impl Drop for Asked {
     fn drop(&mut self) {
         self.stop();
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
