@@ -204,6 +204,74 @@ fn a_cached_spring_context_belongs_to_every_class_that_gets_it() {
 }
 
 #[test]
+fn a_test_that_begins_to_change_what_a_context_starts_from_reaches_all_its_tests() {
+    if !has_tool("mvn") {
+        return;
+    }
+    let project = Project::fixture("spring-context");
+    let prices = "src/main/java/com/acme/Prices.java";
+    project.edit(
+        prices,
+        "this.currency = currency;",
+        "this.currency = Suffix.text == null ? currency : \"\";",
+    );
+    project.write(
+        "src/main/java/com/acme/Suffix.java",
+        "package com.acme; class Suffix { static String text; }",
+    );
+    project.edit("src/test/java/com/acme/FirstTest.java", "assertEquals(\"EUR\", prices.currency());", "");
+    let earliest = |body: &str| {
+        let class = format!("class EarliestTest {{ @org.junit.jupiter.api.Test void runs() {{ {body} }} }}");
+        project.write("src/test/java/com/acme/EarliestTest.java", format!("package com.acme; {class}"));
+    };
+    let by_name = "junit.jupiter.testclass.order.default=org.junit.jupiter.api.ClassOrderer$ClassName";
+    project.write("src/test/resources/junit-platform.properties", by_name);
+    earliest("");
+    project.run().exits(0);
+
+    // The class that starts the context still passes.
+    earliest("Suffix.text = \"!\";");
+    assert_eq!(project.run().exits(1).failed(), ["PlainTest#unrelated", "SecondTest#currency"]);
+}
+
+#[test]
+fn a_context_s_meters_only_tie_the_tests_that_look_at_them() {
+    if !has_tool("mvn") {
+        return;
+    }
+    let project = Project::fixture("spring-context");
+    let micrometer =
+        "<groupId>io.micrometer</groupId><artifactId>micrometer-core</artifactId><version>1.16.3</version>";
+    project.edit(
+        "pom.xml",
+        "<dependencies>",
+        &format!("<dependencies><dependency>{micrometer}</dependency>"),
+    );
+    let source = |steps: u32| {
+        format!(
+            "package com.acme;
+            import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+            import org.junit.jupiter.api.*;
+            @org.springframework.test.context.junit.jupiter.SpringJUnitConfig(SimpleMeterRegistry.class)
+            @TestMethodOrder(MethodOrderer.MethodName.class)
+            class MetersTest {{
+              @org.springframework.beans.factory.annotation.Autowired SimpleMeterRegistry meters;
+              @Test void a() {{ meters.counter(\"sales\").increment(Step.size()); }}
+              @Test void b() {{ meters.counter(\"sales\").increment(); }}
+              @Test void c() {{ Assertions.assertEquals(2, meters.counter(\"sales\").count()); }}
+            }}
+            class Step {{ static int size() {{ return {steps}; }} }}"
+        )
+    };
+    project.write("src/test/java/com/acme/MetersTest.java", source(1));
+    project.run().exits(0);
+    project.write("src/test/java/com/acme/MetersTest.java", source(2));
+    let outcome = project.run().exits(1);
+    assert_eq!(outcome.events("plan")[0]["at_risk"], 2);
+    assert_eq!(outcome.failed(), ["MetersTest#c"]);
+}
+
+#[test]
 fn a_new_method_on_a_library_s_subclass_counts_only_if_it_overrides() {
     if !has_tool("mvn") {
         return;

@@ -52,6 +52,7 @@ const SOURCES: JavaPart<'static> = JavaPart {
             "foretest/agent/LongMap.java",
             "foretest/agent/MemberLookups.java",
             "foretest/agent/Memory.java",
+            "foretest/agent/Meters.java",
             "foretest/agent/Names.java",
             "foretest/agent/ObjectHeaders.java",
             "foretest/agent/Observation.java",

@@ -55,10 +55,6 @@ pub(crate) enum Key {
     Bundle(String),
     SpringContext(String),
     Unseen(String),
-    /// A connection was opened to an in-memory database, whose name is a random one or not.
-    Database {
-        has_random_name: bool,
-    },
 }
 
 /// Who left some state behind.

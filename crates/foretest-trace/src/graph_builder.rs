@@ -133,7 +133,7 @@ impl GraphBuilder {
                 .graph
                 .input(Narrowed::PropertyValues { resource: &name, key: &observation.detail }.input()),
             Kind::ContextStart => self.graph.input(Remark::Context(observation.context_start()).input()),
-            Kind::Database => self.graph.node(Key::Database { has_random_name: name == "random" }),
+
             Kind::OutsideEffect => self.graph.input(Remark::OutsideEffect.input()),
         }
     }

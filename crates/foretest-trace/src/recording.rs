@@ -264,17 +264,7 @@ impl Recording {
         let scope = &self.scopes[scope.0];
         let contexts =
             scope.seen.iter().filter(|&id| matches!(self.builder.graph[id].key, Key::SpringContext(_)));
-        let graph = &self.builder.graph;
-        let opened = |has_random_name| {
-            graph.find(&Key::Database { has_random_name }).is_some_and(|id| scope.seen.contains(id))
-        };
-        // No test can have written to a database that the context has only just made up.
-        let has_own_database = opened(true) && !opened(false);
-        let is_database = |state: NodeId| matches!(&graph[state].key, Key::State(class, _) if class == "java/sql/Connection");
-        self.preload.add(
-            contexts,
-            scope.state_uses.keys().copied().filter(|&state| !(has_own_database && is_database(state))),
-        );
+        self.preload.add(contexts, scope.state_uses.keys().copied());
     }
 
     fn pairs_of(&self, scopes: &[&Scope]) -> Vec<([Arc<Input>; 2], u32)> {

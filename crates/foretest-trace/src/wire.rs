@@ -43,10 +43,9 @@ pub(crate) enum Kind {
     Properties,
     ContextStart,
     OutsideEffect,
-    Database,
 }
 
-const KINDS: [Kind; 31] = [
+const KINDS: [Kind; 30] = [
     Kind::Method,
     Kind::State,
     Kind::Scopes,
@@ -77,7 +76,6 @@ const KINDS: [Kind; 31] = [
     Kind::Properties,
     Kind::ContextStart,
     Kind::OutsideEffect,
-    Kind::Database,
 ];
 
 /// The names that the agent must give the kinds, in their order, without underscores.

@@ -50,6 +50,10 @@ final class ContentsUse extends Pending {
   }
 
   private static void begin(SharedObject object, Context context) {
+    if (object.name == Meters.NAME) {
+      // It must be known before the test can ask for a value.
+      Meters.reachedBy(context.writer);
+    }
     synchronized (SharedState.LOCK) {
       if (object.use == null) {
         object.use = new ContentsUse(object);

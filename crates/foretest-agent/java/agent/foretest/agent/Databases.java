@@ -13,22 +13,68 @@ final class Databases {
   private static Observation authors;
   private static Observation lastAuthor;
 
+  /** H2, and libraries that only pass statements on. Any other may be another database's driver. */
+  private static final String[] H2_AND_WRAPPERS = {
+    "org/h2/",
+    "com/zaxxer/hikari/",
+    "liquibase/",
+    "org/flywaydb/",
+    "org/hibernate/",
+    "org/springframework/"
+  };
+
+  /** It opens and checks pooled connections, at moments that have nothing to do with the tests. */
+  private static final String[] POOL = {"com.zaxxer.hikari.pool.PoolBase"};
+
+  /** The last context that opened a database while it started. */
+  private static volatile Observation lastOpener;
+
+  /** Whether any database may be open but those that belong to one context each. */
+  private static volatile boolean mayBeShared;
+
   private Databases() {}
+
+  /** A class that runs SQL is being loaded. */
+  static void loading(String className) {
+    boolean isKnown = false;
+    for (String prefix : H2_AND_WRAPPERS) {
+      isKnown |= className.startsWith(prefix);
+    }
+    if (!isKnown) {
+      mayBeShared = true;
+    }
+  }
 
   /** Spring Boot gives each context a database of its own, named by a UUID. */
   static void opening(String url) {
     boolean isRandom =
         url.matches("jdbc:h2:mem:\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}(;.*)?");
-    Recorder.note(Observations.of(Observation.Kind.DATABASE, isRandom ? "random" : "fixed"));
+
+    if (!isRandom) {
+      mayBeShared = true;
+    } else if (SpringContexts.starting() != null) {
+      lastOpener = SpringContexts.starting();
+    }
   }
 
   static void read() {
+    if (isPoolUpkeep(StateName.READ_AS_FOUND)) {
+      return;
+    }
+    Observation starting = SpringContexts.starting();
+    if (starting != null && starting == lastOpener && !mayBeShared) {
+      // No test has had this database yet.
+      return;
+    }
     Author.readFill(authors);
     NAME.use(StateName.READ_AS_FOUND);
   }
 
   /** A rollback undoes none of this, since sequences and changes to the schema survive it. */
   static void write() {
+    if (isPoolUpkeep(StateName.ADDED_TO)) {
+      return;
+    }
     read();
     Observation writer = ThreadState.current().context.writer;
     Observation author = Author.of(writer);
@@ -48,6 +94,11 @@ final class Databases {
     } else {
       write();
     }
+  }
+
+  /** The stack is only searched if the use would be news. */
+  private static boolean isPoolUpkeep(int ways) {
+    return !NAME.isUsed(ways) && SpringContexts.starting() == null && new Callers().hasFrame(POOL);
   }
 
   private static boolean isQuery(String sql) {

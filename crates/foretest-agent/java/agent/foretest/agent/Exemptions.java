@@ -94,14 +94,20 @@ public final class Exemptions {
     "org/springframework/data/",
     "org/springframework/jdbc/",
     "org/springframework/orm/",
+    "org/springframework/security/core/annotation/",
     "org/springframework/test/context/",
     "org/springframework/test/web/servlet/",
     "org/springframework/transaction/",
     "org/springframework/validation/",
+    "org/springframework/web/method/",
     "org/springframework/web/context/",
     "org/springframework/web/servlet/",
+    "org/springframework/expression/spel/ast/",
     "org/apache/catalina/",
     "org/thymeleaf/",
+    // They hold meters, which hooks see being read.
+    "io/micrometer/core/instrument/binder/",
+
     // What a language's runtime knows about classes.
     "groovy/lang/MetaClass",
     "org/codehaus/groovy/",
@@ -111,6 +117,11 @@ public final class Exemptions {
   /** Beside those, their static fields hold only constants and what they learnt about classes. */
   private static final String[] STATICS = {
     "java/",
+    "jakarta/persistence/spi/",
+    "jakarta/validation/",
+    "javax/validation/",
+    "org/apache/coyote/",
+    "org/apache/tomcat/",
     "org/springframework/",
     "org/hamcrest/",
     "org/assertj/core/api/",
@@ -141,6 +152,50 @@ public final class Exemptions {
           Arrays.asList(
               "modCount", "keySet", "entrySet", "navigableKeySet", "digitList", "toStringCache"));
 
+  /** Fields of other classes that hold only what was worked out from their objects' settings. */
+  private static final Set<String> FIELDS =
+      new HashSet<>(
+          Arrays.asList(
+              "org/springframework/format/support/FormattingConversionService.cachedParsers",
+              "org/springframework/format/support/FormattingConversionService.cachedPrinters",
+              "org/springframework/security/authorization/method/AbstractExpressionAttributeRegistry.cachedAttributes",
+              "org/springframework/util/AntPathMatcher.stringMatcherCache",
+              "org/springframework/util/AntPathMatcher.tokenizedPatternCache",
+              "org/springframework/util/MimeType.toStringValue"));
+
+  /**
+   * Jackson's caches keep books on which entry to drop next. Only these fields hold the entries.
+   */
+  private static final String EVICTING_MAP = "/jackson/databind/util/internal/PrivateMaxEntriesMap";
+
+  private static final Set<String> ENTRY_FIELDS =
+      new HashSet<>(Arrays.asList("data", "key", "value"));
+
+  /** A mock gets a new one when it is reset. Hooks see its use. */
+  private static final String MOCK_HANDLER = "mockitoInterceptor";
+
+  /**
+   * Fields that hold a cache which any test would fill alike. The project's code may have had a
+   * part in that, so its changes are still compared. They just call for no order among tests.
+   */
+  private static final Set<String> CACHES =
+      new HashSet<>(
+          Arrays.asList(
+              "com/google/gson/Gson.typeTokenCache",
+              "jackson/core/JsonFactory._byteSymbolCanonicalizer",
+              "jackson/core/JsonFactory._recyclerPool",
+              "jackson/core/JsonFactory._rootCharSymbols",
+              "jackson/core/TokenStreamFactory._recyclerPool",
+              "jackson/core/json/JsonFactory._byteSymbolCanonicalizer",
+              "jackson/core/json/JsonFactory._rootCharSymbols",
+              "jackson/databind/ObjectMapper._rootDeserializers",
+              "jackson/databind/deser/DeserializerCache._cachedDeserializers",
+              "jackson/databind/deser/DeserializerCache._incompleteDeserializers",
+              "jackson/databind/ser/SerializerCache._readOnlyMap",
+              "jackson/databind/ser/SerializerCache._sharedMap",
+              "jackson/databind/util/LRUMap._map",
+              "jackson/databind/util/SimpleLookupCache._map"));
+
   private Exemptions() {}
 
   /** Whether a library class's static fields are left out. */
@@ -160,9 +215,18 @@ public final class Exemptions {
   static boolean coversField(String owner, String field) {
     if (owner.equals("java/lang/ref/Reference")) {
       return !field.equals("referent");
+    } else if (FIELDS.contains(owner + '.' + field) || field.equals(MOCK_HANDLER)) {
+      return true;
+    } else if (owner.contains(EVICTING_MAP)) {
+      return !ENTRY_FIELDS.contains(field);
     }
     return owner.startsWith("java/")
         && (JDK_FIELDS.contains(field) || field.equals("values") && owner.contains("Map"));
+  }
+
+  /** Jackson 2 and 3 differ in the first part of their packages, and others shade it. */
+  static boolean isCache(String owner, String field) {
+    return CACHES.contains(owner.substring(owner.indexOf("/jackson/") + 1) + '.' + field);
   }
 
   private static boolean isException(String name) {

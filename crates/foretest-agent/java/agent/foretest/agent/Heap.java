@@ -87,6 +87,9 @@ final class Heap {
       Object object = shared.get();
       if (object == null) {
         continue;
+      } else if (shared.name == Meters.NAME) {
+        Meters.reachedBy(use.writer);
+        continue;
       }
       long digest = digestOf(shared, object);
       work += CONTENTS.work;
@@ -136,7 +139,7 @@ final class Heap {
       Object object = shared.get();
       if (checking > MOST_CHECKING || isBeyondComparing(shared)) {
         return true;
-      } else if (object != null) {
+      } else if (object != null && shared.name != Meters.NAME) {
         boolean differs = digestOf(shared, object) != shared.digest;
         checking += CONTENTS.work;
         followHeld(true);
@@ -159,9 +162,18 @@ final class Heap {
       shared = SharedObjects.add(object, layout);
       shared.maker = maker;
     }
+    if (Meters.isRegistryOfNewContext(object)) {
+      shared.name = Meters.NAME;
+      return 1;
+    }
     // What is printed goes nowhere that a test reads, unless that test put its own stream there.
     if (object != JvmSettings.FIRST_OUT && object != JvmSettings.FIRST_ERR) {
       shared.digest = digestOf(shared, object);
+      for (Layout.Member member : layout.contents) {
+        if (member.isCache) {
+          toShare(member.reference(object), StateName.LIBRARY_CACHES);
+        }
+      }
       for (Object value : CONTENTS.held) {
         toShare(value, name);
       }
@@ -246,6 +258,9 @@ final class Heap {
   }
 
   private static void readAllKeys(StateName name, ContentsUse use) {
+    if (name == StateName.LIBRARY_CACHES) {
+      return;
+    }
     name.note(StateName.READ_AS_FOUND);
     name.anyKey().note(StateName.READ_AS_FOUND);
     for (int i = 0; i < use.contexts.size(); i++) {
@@ -257,7 +272,9 @@ final class Heap {
   private static void write(SharedObject shared, SharedObject head, ContentsUse use) {
     int ways = StateName.useOf(use.writer, StateName.ADDED_TO);
     shared.changedBy(Author.of(use.writer));
-    shared.name.use(ways);
-    head.name.use(ways);
+    if (shared.name != StateName.LIBRARY_CACHES) {
+      shared.name.use(ways);
+      head.name.use(ways);
+    }
   }
 }

@@ -71,6 +71,7 @@ public final class Hooks {
     ADD_LISTENER,
     /** A path on this machine that a container gets to see. */
     MOUNT,
+    READ_METER,
     /** A cache, and its name. */
     SPRING_CACHE,
     /** A file's attributes, and its path. */

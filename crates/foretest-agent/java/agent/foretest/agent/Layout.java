@@ -96,6 +96,9 @@ final class Layout {
     final boolean isFinal;
     final boolean isTransient;
 
+    /** See {@link Exemptions#isCache}. */
+    final boolean isCache;
+
     /**
      * The number by which probes name it, and its name in records. Only the project's have these.
      */
@@ -112,6 +115,7 @@ final class Layout {
       offset = isStatic ? Memory.raw.staticFieldOffset(field) : Memory.raw.objectFieldOffset(field);
       isFinal = Modifier.isFinal(field.getModifiers());
       isTransient = Modifier.isTransient(field.getModifiers());
+      isCache = !isProbed && Exemptions.isCache(owner, field.getName());
       id = isProbed ? FieldIds.of(field.getName(), descriptor) : -1;
       name = isProbed ? StateName.of(owner, field.getName()) : null;
       if (isProbed && !isFinal) {

@@ -43,9 +43,7 @@ public class Observation {
     PROPERTIES,
     /** A digest of what came out, then the milliseconds and the test class. */
     CONTEXT_START,
-    OUTSIDE_EFFECT,
-    /** A connection to an in-memory database, whose name is "random" or "fixed". */
-    DATABASE
+    OUTSIDE_EFFECT
   }
 
   /** A method that needs an object which one of its class's constructors made. */

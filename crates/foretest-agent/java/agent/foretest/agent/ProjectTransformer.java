@@ -116,6 +116,9 @@ final class ProjectTransformer implements ClassFileTransformer {
     }
     // A mock holds no data. One that passes a call on reaches a class that has the hooks.
     runsSql = runsSql && !pool.hasText(MOCK);
+    if (runsSql) {
+      Databases.loading(name);
+    }
     if (!hasState && !runsSql || !seesAgent(loader) || isTooNew(rewriter, name, bytes)) {
       return null;
     }

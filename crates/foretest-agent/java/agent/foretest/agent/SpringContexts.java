@@ -37,6 +37,7 @@ final class SpringContexts {
       if (!STARTS.isEmpty()) {
         ContextStart start = STARTS.remove(STARTS.size() - 1);
         start.end(latest());
+
         Recorder.leave(start.outer);
       }
     }
@@ -49,6 +50,12 @@ final class SpringContexts {
       Recorder.leave(STARTS.get(0).outer);
     }
     STARTS.clear();
+  }
+
+  /** The context that this thread is starting, or null. */
+  static Observation starting() {
+    Observation writer = ThreadState.current().context.writer;
+    return writer != null && writer.kind == Observation.Kind.SPRING_CONTEXT ? writer : null;
   }
 
   /** A bean is asked for, by the context or by a test. */

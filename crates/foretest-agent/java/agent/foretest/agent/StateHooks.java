@@ -70,6 +70,9 @@ final class StateHooks {
       case RESET_MOCK:
         SharedState.useMock(subject, event == Hooks.Event.RESET_MOCK);
         break;
+      case READ_METER:
+        Meters.read();
+        break;
       case SQL:
         Databases.run((String) subject);
         break;

@@ -37,6 +37,9 @@ final class StateName {
   private static final Map<String, StateName> BY_NAME = new HashMap<>();
   private static final List<StateName> USED = new ArrayList<>();
 
+  /** All that lies beneath a library's cache. No test is said to write it. */
+  static final StateName LIBRARY_CACHES = of("libraries", "caches");
+
   private final String owner;
   private final String name;
   private Observation observation;
@@ -133,9 +136,14 @@ final class StateName {
     return of(owner, name + ", once filled");
   }
 
+  /** Whether the open scopes have used it in these ways since the last drain. */
+  boolean isUsed(int ways) {
+    return (uses & ways) == ways;
+  }
+
   /** Notes a use for the open scopes alone. */
   void note(int ways) {
-    if ((uses & ways) != ways) {
+    if (!isUsed(ways)) {
       synchronized (Wire.LOCK) {
         if (uses == 0) {
           USED.add(this);

@@ -42,6 +42,7 @@ public final class HookTable {
     table.fields();
     table.frameworks();
     table.springReads();
+    table.meters();
     return table;
   }
 
@@ -242,6 +243,22 @@ public final class HookTable {
     add(Event.MOUNT, 1, NONE, "<init>(Ljava/lang/String;");
     in("org/mockito/internal/util/MockUtil");
     add(Event.RESET_MOCK, 0, NONE, "resetMock(Ljava/lang/Object;");
+  }
+
+  /** The ways to the values in Micrometer's simple registry. */
+  private void meters() {
+    String meters = "io/micrometer/core/instrument/";
+    in(meters + "MeterRegistry");
+    add(Event.READ_METER, 0, NONE, "getMeters(", "forEachMeter(");
+    for (String kind :
+        new String[] {
+          "Counter", "DistributionSummary", "FunctionCounter", "FunctionTimer", "Timer"
+        }) {
+      in(meters + "cumulative/Cumulative" + kind, meters + "step/Step" + kind);
+      add(Event.READ_METER, 0, NONE, "count(", "max(", "total");
+    }
+    in(meters + "internal/DefaultGauge", meters + "internal/DefaultLongTaskTimer");
+    add(Event.READ_METER, 0, NONE, "value(", "activeTasks(", "duration(", "max(");
   }
 
   /** The places that show what Spring takes from the classes and resources that it reads. */
