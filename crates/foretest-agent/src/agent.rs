@@ -17,6 +17,7 @@ const SOURCES: JavaPart<'static> = JavaPart {
             "foretest/agent/Agent.java",
             "foretest/agent/Arguments.java",
             "foretest/agent/Author.java",
+            "foretest/agent/BufferPools.java",
             "foretest/agent/BuildStamps.java",
             "foretest/agent/CallPairs.java",
             "foretest/agent/Callers.java",

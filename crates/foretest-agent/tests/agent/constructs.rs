@@ -61,3 +61,8 @@ fn the_constructs_of_java_8() {
 fn the_constructs_of_java_17() {
     check(17, "Java17", include_str!("../java/targets/Java17.java"));
 }
+
+#[test]
+fn a_pool_of_buffers_only_passes_on_its_making_and_leftover_text() {
+    check(8, "Pools", include_str!("../java/targets/Pools.java"));
+}

@@ -40,6 +40,7 @@ public final class Exemptions {
     "java/lang/Thread.",
     "java/lang/ThreadGroup.",
     "java/lang/ref/ReferenceQueue",
+    "java/lang/ref/SoftReference.",
     "java/lang/ref/Cleaner",
     "jdk/internal/ref/",
     "java/security/SecureRandom.",

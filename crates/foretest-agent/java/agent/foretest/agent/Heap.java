@@ -204,6 +204,12 @@ final class Heap {
   }
 
   private static long digestOf(SharedObject shared, Object object) {
+    long buffers = BufferPools.kindsIn(object);
+    if (buffers != BufferPools.NOT_A_POOL) {
+      CONTENTS.held.clear();
+      CONTENTS.work = 1;
+      return shared.digest | buffers;
+    }
     return CONTENTS.digest(object, shared.layout) + shared.mockUse;
   }
 
