@@ -74,6 +74,12 @@ impl Inspection<'_> {
         tests.collect()
     }
 
+    /// The longest that a class may have to wait for its set-up, with the start of a Spring context.
+    #[doc(hidden)]
+    pub fn slowest_setup(&self) -> f64 {
+        self.inventory.suites.iter().map(|suite| suite.slowest_setup).fold(0.0, f64::max)
+    }
+
     /// The inputs that tests depend on and that have changed, the widest reach first.
     pub fn changes(&self) -> Vec<Input> {
         self.plan.grounds.changed.iter().map(|(input, _)| input.clone()).collect()

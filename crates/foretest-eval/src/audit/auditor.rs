@@ -161,7 +161,7 @@ impl Baseline {
             options.skip_slower_than.is_some_and(|limit| test.seconds > limit.as_secs_f64())
         };
         let kept = tests.iter().filter(|test| !is_slow(test));
-        let slowest = kept.map(|test| test.seconds + test.setup_seconds).fold(0.0, f64::max);
+        let slowest = kept.map(|test| test.seconds).fold(0.0, f64::max) + project.slowest_setup();
         let timeout = Duration::try_from_secs_f64(slowest * TIMEOUT_OVER_SLOWEST).unwrap_or_default();
         let timeout = options.timeout.unwrap_or(timeout.max(SHORTEST_TIMEOUT));
         let seconds: f64 = tests.iter().filter(|test| !is_slow(test)).map(|test| test.seconds).sum();
