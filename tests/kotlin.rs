@@ -15,6 +15,10 @@ fn under_gradle_an_edit_reaches_inline_callers_and_java() {
     let first = project.run().exits(0);
     assert!(first.ran().len() == 7 && first.mentions("Gradle's daemon"), "{}", first.stdout);
 
+    project.edit(LIMITS, "full > cap", "full > gap");
+    assert!(!project.run().exits(3).says("Limits.kt:5:").mentions("file:"));
+    project.edit(LIMITS, "full > gap", "full > cap");
+
     let watcher = Piped::start(project.command().args(["watch", "--format", "json", "--no-confirm"]));
     watcher.next_round().exits(0);
     project.edit(LIMITS, "full > cap", "full > 2 * cap");

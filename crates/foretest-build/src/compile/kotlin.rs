@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use foretest_bytecode::{SUMMARY_VERSION, summarise};
 use foretest_core::{Error, Fingerprint, Fingerprinter, Result};
 use foretest_sys::{cache_dir, read_cache, write_cache};
+use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 
 use super::api::{self, Exposed};
@@ -19,6 +20,7 @@ use super::state::{Stamp, class_listing};
 use super::unit::{Update, Updated};
 use crate::build_input::BuildInput;
 use crate::file_set::{FileSet, join};
+use crate::gradle::TaskOutcome;
 use crate::kotlinc::Kotlinc;
 use crate::remove;
 
@@ -80,8 +82,10 @@ impl Update<'_> {
     /// Says whether Gradle has compiled it.
     fn take_from_gradle(&mut self, kotlinc: &Kotlinc, sources: &Sources) -> Result<bool> {
         let Some((task, destination)) = &kotlinc.gradle_task else { return Ok(false) };
-        if !self.services.compile_in_gradle(task, self.cancel, self.emit)? {
-            return Ok(false);
+        match self.services.compile_in_gradle(task, self.cancel, self.emit)? {
+            None => return Ok(false),
+            Some(TaskOutcome::Failed(messages)) => return Err(self.kotlin_error(&messages)),
+            Some(TaskOutcome::Compiled) => {}
         }
         let output = &self.unit.output;
         start_over(output)?;
@@ -133,9 +137,22 @@ impl Update<'_> {
         let files: BTreeSet<PathBuf> = sources.keys().cloned().collect();
         if let Some(messages) = self.services.compile_kotlin(kotlinc, &request, &files, self.cancel)?.failure
         {
-            return Err(self.compile_error(&messages));
+            return Err(self.kotlin_error(&messages));
         }
         Ok(write_cache(&state_file(output), &State { setup, sources: sources.clone() })?)
+    }
+
+    /// The compiler names a source by its URL.
+    fn kotlin_error(&self, messages: &str) -> Error {
+        let with_path = |line: &str| {
+            let (url, rest) = line.strip_prefix("e: file://")?.split_once(".kt:")?;
+            let path = percent_decode_str(url).decode_utf8_lossy();
+            // On Windows a slash stands before the drive.
+            let path = path.strip_prefix('/').filter(|path| Path::new(path).is_absolute()).unwrap_or(&path);
+            Some(format!("e: {}.kt:{rest}", path.replace('/', std::path::MAIN_SEPARATOR_STR)))
+        };
+        let lines = messages.lines().map(|line| with_path(line).unwrap_or_else(|| line.to_owned()));
+        self.compile_error(&Vec::from_iter(lines).join("\n"))
     }
 
     /// Where the compiler keeps what it has read of a class-path entry. The name changes with the content.

@@ -12,6 +12,7 @@ use super::kotlin_request::{self, KotlinRequest};
 use super::remote;
 use super::rounds::command_line;
 use super::service::{Answer, Service};
+use crate::gradle::TaskOutcome;
 use crate::javac::Javac;
 use crate::kotlinc::Kotlinc;
 use crate::model::Unit;
@@ -43,7 +44,7 @@ pub(super) struct Services {
     /// Every Kotlin task of the build, since one call of Gradle serves them all.
     gradle_tasks: Vec<String>,
     /// How those ended, once Gradle was called in this build.
-    compiled_in_gradle: Option<BTreeMap<String, Result<()>>>,
+    compiled_in_gradle: Option<BTreeMap<String, TaskOutcome>>,
 }
 
 impl Services {
@@ -99,26 +100,24 @@ impl Services {
         self.compiled_in_gradle = None;
     }
 
-    /// Says whether Gradle's daemon has run this task. A session has a warm compiler of its own.
+    /// How this task ended, if Gradle's daemon has run it. A session has a warm compiler of its own.
     pub(super) fn compile_in_gradle(
         &mut self,
         task: &str,
         cancel: &Cancel,
         emit: &mut dyn FnMut(Event),
-    ) -> Result<bool> {
+    ) -> Result<Option<TaskOutcome>> {
         if self.stay_warm || !self.options.allows_daemon() {
-            return Ok(false);
+            return Ok(None);
         }
         if self.compiled_in_gradle.is_none() {
             emit(Event::Step {
                 message: "Compiling Kotlin in Gradle's daemon".into(),
                 module: Some(".".into()),
             });
-            let tasks: Vec<&str> = self.gradle_tasks.iter().map(String::as_str).collect();
-            self.compiled_in_gradle = Some(gradle::compile(&self.options, &tasks, cancel)?);
+            self.compiled_in_gradle = Some(gradle::compile(&self.options, &self.gradle_tasks, cancel)?);
         }
-        let outcome = self.compiled_in_gradle.as_ref().and_then(|outcomes| outcomes.get(task)).cloned();
-        Ok(outcome.transpose()?.is_some())
+        Ok(self.compiled_in_gradle.as_ref().and_then(|outcomes| outcomes.get(task)).cloned())
     }
 
     pub(super) fn compile_kotlin(

@@ -1,6 +1,7 @@
 //! Starting Gradle with one of foretest's init scripts.
 
 mod answer;
+mod compile;
 mod inputs;
 mod projects;
 mod test_task;
@@ -19,16 +20,18 @@ use crate::observer::{Start, java_tool_options};
 use crate::tool::Jvm;
 use crate::{BuildOptions, text};
 use answer::{Answer, Message};
+pub(crate) use compile::{TaskOutcome, compile};
 use foretest_sys::cache_dir;
 
-const COMMON: &str = include_str!("../../java/gradle/common.gradle");
+const COMMON: &str =
+    concat!(include_str!("../../java/gradle/common.gradle"), include_str!("../../java/gradle/checks.gradle"));
 const CAPTURE: &str = concat!(
     include_str!("../../java/gradle/observe.gradle"),
     include_str!("../../java/gradle/launch.gradle"),
     include_str!("../../java/gradle/kotlin.gradle"),
     include_str!("../../java/gradle/capture.gradle")
 );
-const COMPILE: &str = include_str!("../../java/gradle/compile.gradle");
+
 const FETCH: &str = include_str!("../../java/gradle/fetch.gradle");
 const RUN: &str = include_str!("../../java/gradle/run.gradle");
 /// A JVM that only describes the build ends before the second JIT tier would pay for itself.
@@ -95,22 +98,6 @@ pub(crate) fn fetch(
     Ok(files)
 }
 
-/// Has the daemon run these compile tasks. Says how each ended that it came to.
-pub(crate) fn compile(
-    options: &BuildOptions,
-    tasks: &[&str],
-    cancel: &Cancel,
-) -> Result<BTreeMap<String, Result<()>>> {
-    let channel = Channel::open(options, &[("tasks", tasks.join("\n"))])?.keeping_daemon(true);
-    let reply = channel.run(&command(options, COMPILE, true)?, cancel, &mut || Ok(()))?;
-    let answer = Answer::of(reply.messages()?);
-    let failed = answer
-        .failed_tasks
-        .iter()
-        .map(|task| (task.task.clone(), Err(projects::task_failure(task, &reply.log, options))));
-    Ok(answer.finished.iter().map(|(task, _)| (task.clone(), Ok(()))).chain(failed).collect())
-}
-
 pub(crate) fn run_tests(
     options: &BuildOptions,
     run: &TestRun<'_>,
@@ -167,7 +154,7 @@ fn program(options: &BuildOptions) -> Result<PathBuf> {
 }
 
 fn command(options: &BuildOptions, job: &str, uses_daemon: bool) -> Result<duct::Expression> {
-    let mut args = vec!["--init-script".to_owned(), text(&init_script(job)?)];
+    let mut args = vec!["--init-script".to_owned(), text(&init_script(&format!("{COMMON}\n{job}"))?)];
     // The script works on live tasks, which a cached or isolated configuration does not have.
     args.extend(
         ["--console=plain", "--continue", "--no-configuration-cache", "--no-configure-on-demand"]
@@ -190,10 +177,9 @@ fn command(options: &BuildOptions, job: &str, uses_daemon: bool) -> Result<duct:
 }
 
 /// It stays in one place, because Gradle then compiles it only once.
-fn init_script(job: &str) -> Result<PathBuf> {
-    let script = format!("{COMMON}\n{job}");
+fn init_script(script: &str) -> Result<PathBuf> {
     let folder = cache_dir()?;
-    let path = folder.join(format!("{}.gradle", Fingerprint::of(&script)));
+    let path = folder.join(format!("{}.gradle", Fingerprint::of(script)));
     if !path.is_file() {
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(script.as_bytes())?;
