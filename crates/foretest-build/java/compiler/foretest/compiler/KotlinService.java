@@ -6,11 +6,14 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.jetbrains.kotlin.buildtools.api.CompilationResult;
 import org.jetbrains.kotlin.buildtools.api.CompilationService;
@@ -37,6 +40,9 @@ public final class KotlinService {
 
   private final CompilationService service;
   private final ProjectId project = new ProjectId.ProjectUUID(UUID.randomUUID());
+
+  /** For each folder of caches, what its last good compile saw of the class path. */
+  private final Map<File, List<Object>> compiledAgainst = new HashMap<>();
 
   private KotlinService(CompilationService service) {
     this.service = service;
@@ -71,6 +77,18 @@ public final class KotlinService {
     File caches = new File(words.get(CACHES));
     Files.createDirectories(caches.toPath());
     boolean knowsChanges = Boolean.parseBoolean(words.get(KNOWS_CHANGES));
+    List<File> modified = lines(words.get(MODIFIED));
+    List<File> removed = lines(words.get(REMOVED));
+    List<File> snapshots = snapshots(lines(words.get(CLASS_PATH)), lines(words.get(SNAPSHOTS)));
+    List<Object> view = viewOf(lines(words.get(CLASS_PATH)), lines(words.get(SNAPSHOTS)));
+    // Even a compile with nothing to do takes its time to find that out.
+    if (knowsChanges
+        && modified.isEmpty()
+        && removed.isEmpty()
+        && view.equals(compiledAgainst.get(caches))) {
+      return CompilationResult.COMPILATION_SUCCESS;
+    }
+    compiledAgainst.remove(caches);
     ClasspathSnapshotBasedIncrementalJvmCompilationConfiguration incremental =
         configuration.makeClasspathSnapshotBasedIncrementalCompilationConfiguration();
     // These two have a compile that fails leave the classes and the caches as they were.
@@ -80,17 +98,36 @@ public final class KotlinService {
     incremental.forceNonIncrementalMode(!knowsChanges);
     configuration.useIncrementalCompilation(
         caches,
-        new SourcesChanges.Known(lines(words.get(MODIFIED)), lines(words.get(REMOVED))),
+        new SourcesChanges.Known(modified, removed),
         new ClasspathSnapshotBasedIncrementalCompilationApproachParameters(
-            snapshots(lines(words.get(CLASS_PATH)), lines(words.get(SNAPSHOTS))),
-            new File(caches, "shrunk-classpath-snapshot.bin")),
+            snapshots, new File(caches, "shrunk-classpath-snapshot.bin")),
         incremental);
-    return service.compileJvm(
-        project,
-        service.makeCompilerExecutionStrategyConfiguration().useInProcessStrategy(),
-        configuration,
-        sources,
-        words.subList(FIRST_ARGUMENT, words.size()));
+    CompilationResult result =
+        service.compileJvm(
+            project,
+            service.makeCompilerExecutionStrategyConfiguration().useInProcessStrategy(),
+            configuration,
+            sources,
+            words.subList(FIRST_ARGUMENT, words.size()));
+    if (result == CompilationResult.COMPILATION_SUCCESS) {
+      compiledAgainst.put(caches, view);
+    }
+    return result;
+  }
+
+  /** A jar's snapshot is named for its content. A folder's only holds what other code can see. */
+  private static List<Object> viewOf(List<File> classPath, List<File> snapshots)
+      throws IOException {
+    List<Object> view = new ArrayList<>();
+    for (int i = 0; i < snapshots.size(); i++) {
+      File snapshot = snapshots.get(i);
+      if (classPath.get(i).isDirectory()) {
+        view.add(ByteBuffer.wrap(Files.readAllBytes(snapshot.toPath())));
+      } else if (classPath.get(i).exists()) {
+        view.add(snapshot);
+      }
+    }
+    return view;
   }
 
   /** Another project may be making the same snapshot, so each appears whole or not at all. */
