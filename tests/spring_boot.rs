@@ -41,6 +41,7 @@ fn an_application_is_selected_narrowly_and_kept_warm() {
     assert_eq!(project.run().exits(0).ran().len(), 8);
     harmless_edits_select_nothing(&project);
     what_spring_takes_from_a_class_selects_its_contexts(&project);
+    one_context_does_not_depend_on_another(&project);
     a_new_query_is_checked_by_one_test_of_each_context(&project);
     a_stamp_only_selects_its_user_and_can_be_ignored(&project);
     an_early_failure_comes_before_the_real_one(&project);
@@ -90,6 +91,15 @@ fn what_spring_takes_from_a_class_selects_its_contexts(project: &Project) {
             "edit {number}"
         );
     }
+}
+
+/// The context that starts first sets system properties, and fills a database of its own.
+fn one_context_does_not_depend_on_another(project: &Project) {
+    let constructor = "class BookingController { { Thread.yield(); }";
+    let ids = selected_by(project, || {
+        project.edit(&source("BookingController"), "class BookingController {", constructor)
+    });
+    assert!(!ids.is_empty() && ids.iter().all(|id| id.starts_with("BookingApiTest")), "{ids:?}");
 }
 
 fn a_new_query_is_checked_by_one_test_of_each_context(project: &Project) {

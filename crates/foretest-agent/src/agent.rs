@@ -72,6 +72,7 @@ const SOURCES: JavaPart<'static> = JavaPart {
             "foretest/agent/SharedState.java",
             "foretest/agent/Spellings.java",
             "foretest/agent/SpringContexts.java",
+            "foretest/agent/StartProperties.java",
             "foretest/agent/StateHooks.java",
             "foretest/agent/StateName.java",
             "foretest/agent/ThreadState.java",

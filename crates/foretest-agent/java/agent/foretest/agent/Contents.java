@@ -93,9 +93,9 @@ final class Contents {
       case ARRAY_LIST:
         return ofElements((Object[]) at(object, ELEMENTS), Memory.raw.getInt(object, LIST_SIZE));
       case HASH_MAP:
-        return ofBins((Object[]) at(object, TABLE), KEY, VALUE, NEXT);
+        return ofBins(object, TABLE, KEY, VALUE, NEXT);
       case CONCURRENT_HASH_MAP:
-        return ofBins((Object[]) at(object, BINS), BIN_KEY, BIN_VALUE, BIN_NEXT);
+        return ofBins(object, BINS, BIN_KEY, BIN_VALUE, BIN_NEXT);
       case LINKED_HASH_MAP:
         return ofLinkedEntries(object);
       case THREAD_LOCAL:
@@ -134,12 +134,16 @@ final class Contents {
     return digest;
   }
 
-  private long ofBins(Object[] bins, long key, long value, long next) {
+  private long ofBins(Object map, long table, long key, long value, long next) {
+    Object[] bins = (Object[]) at(map, table);
+    boolean isProperties = StartProperties.areIn(map);
     long digest = 0;
     for (int i = 0; bins != null && i < bins.length; i++) {
       Object entry = TREE.isInstance(bins[i]) ? at(bins[i], TREE_FIRST) : bins[i];
       for (; entry != null && work < LONGEST_CHAIN; entry = at(entry, next)) {
-        digest += Digests.mix(Digests.mix(1, hold(at(entry, key))), hold(at(entry, value)));
+        if (!isProperties || !StartProperties.has(at(entry, key))) {
+          digest += Digests.mix(Digests.mix(1, hold(at(entry, key))), hold(at(entry, value)));
+        }
       }
     }
     return digest;

@@ -11,6 +11,7 @@ final class ContextStart {
   /** Where the test thread returns to. */
   final Context outer;
 
+  private final Observation context;
   private final Object configuration;
   private long began = System.nanoTime();
 
@@ -19,7 +20,8 @@ final class ContextStart {
 
   private boolean hasBeans;
 
-  ContextStart(Object configuration, Context outer) {
+  ContextStart(Observation context, Object configuration, Context outer) {
+    this.context = context;
     this.configuration = configuration;
     this.outer = outer;
   }
@@ -45,12 +47,14 @@ final class ContextStart {
     if (!hasBeans) {
       return;
     }
+    long ofBeans = digest;
     for (String setting : SETTINGS) {
       Object values = LibraryFields.get(configuration, setting);
       for (Object value : values instanceof Object[] ? (Object[]) values : new Object[0]) {
         add(setting, value instanceof Class ? ((Class<?>) value).getName() : (String) value);
       }
     }
+    Databases.started(context, digest - ofBeans);
     Object testClass = LibraryFields.get(configuration, "testClass");
     String detail =
         nanos / 1_000_000

@@ -1,8 +1,14 @@
 package foretest.agent;
 
-/** All that is reached through JDBC, as one piece of state. Any statement but a query writes it. */
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * What is reached through JDBC. Any statement but a query writes it. It is all one piece of state,
+ * apart from the H2 database that Spring Boot makes up for each context.
+ */
 final class Databases {
-  private static final StateName NAME = StateName.of("java/sql/Connection", "database");
+  private static final String OWNER = "java/sql/Connection";
   private static final String[] QUERIES = {"select", "with", "values", "show"};
 
   /** With one of these, even a query may change something. */
@@ -13,92 +19,85 @@ final class Databases {
   private static Observation authors;
   private static Observation lastAuthor;
 
-  /** H2, and libraries that only pass statements on. Any other may be another database's driver. */
-  private static final String[] H2_AND_WRAPPERS = {
-    "org/h2/",
-    "com/zaxxer/hikari/",
-    "liquibase/",
-    "org/flywaydb/",
-    "org/hibernate/",
-    "org/springframework/"
+  /** They only pass statements on to a driver, which has the hooks too. */
+  private static final String[] WRAPPERS = {
+    "com/zaxxer/hikari/", "liquibase/", "org/flywaydb/", "org/hibernate/", "org/springframework/"
   };
 
   /** It opens and checks pooled connections, at moments that have nothing to do with the tests. */
   private static final String[] POOL = {"com.zaxxer.hikari.pool.PoolBase"};
 
-  /** The last context that opened a database while it started. */
-  private static volatile Observation lastOpener;
+  private static final String RANDOM_URL =
+      "jdbc:h2:mem:\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
 
-  /** Whether any database may be open but those that belong to one context each. */
-  private static volatile boolean mayBeShared;
+  private static final Database COMMON = new Database(null, StateName.of(OWNER, "database"));
+  private static final Map<String, Database> BY_URL = new ConcurrentHashMap<>();
 
   private Databases() {}
 
-  /** A class that runs SQL is being loaded. */
-  static void loading(String className) {
-    boolean isKnown = false;
-    for (String prefix : H2_AND_WRAPPERS) {
-      isKnown |= className.startsWith(prefix);
-    }
-    if (!isKnown) {
-      mayBeShared = true;
-    }
-  }
-
-  /** Spring Boot gives each context a database of its own, named by a UUID. */
-  static void opening(String url) {
-    boolean isRandom =
-        url.matches("jdbc:h2:mem:\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}(;.*)?");
-
-    if (!isRandom) {
-      mayBeShared = true;
-    } else if (SpringContexts.starting() != null) {
-      lastOpener = SpringContexts.starting();
-    }
-  }
-
-  static void read() {
-    if (isPoolUpkeep(StateName.READ_AS_FOUND)) {
-      return;
-    }
-    Observation starting = SpringContexts.starting();
-    if (starting != null && starting == lastOpener && !mayBeShared) {
-      // No test has had this database yet.
-      return;
-    }
-    Author.readFill(authors);
-    NAME.use(StateName.READ_AS_FOUND);
-  }
-
-  /** A rollback undoes none of this, since sequences and changes to the schema survive it. */
-  static void write() {
-    if (isPoolUpkeep(StateName.ADDED_TO)) {
-      return;
-    }
-    read();
-    Observation writer = ThreadState.current().context.writer;
-    Observation author = Author.of(writer);
-    synchronized (SharedState.LOCK) {
-      if (author != lastAuthor) {
-        authors = Author.both(authors, author);
-        lastAuthor = author;
+  static boolean isWrapper(String className) {
+    for (String prefix : WRAPPERS) {
+      if (className.startsWith(prefix)) {
+        return true;
       }
     }
-    NAME.use(StateName.useOf(writer, StateName.ADDED_TO));
+    return false;
   }
 
-  static void run(String sql) {
-    Services.sending(sql);
-    if (isQuery(sql)) {
-      read();
-    } else {
-      write();
+  static void opening(String url) {
+    String plain = withoutSettings(url);
+    if (plain.matches(RANDOM_URL)) {
+      Observation starting = SpringContexts.starting();
+      BY_URL.putIfAbsent(plain, starting == null ? COMMON : new Database(starting, null));
     }
   }
 
-  /** The stack is only searched if the use would be news. */
-  private static boolean isPoolUpkeep(int ways) {
-    return !NAME.isUsed(ways) && SpringContexts.starting() == null && new Callers().hasFrame(POOL);
+  /** The digest is that of the context's settings, which names its database in every JVM. */
+  static void started(Observation context, long digest) {
+    for (Database database : BY_URL.values()) {
+      if (database.context == context && database.name == null) {
+        database.name = StateName.of(OWNER, "database of the context " + Long.toHexString(digest));
+      }
+    }
+  }
+
+  /** Each of these takes the driver's connection or statement. */
+  static void read(Object user) {
+    databaseOf(user).read();
+  }
+
+  static void write(Object user) {
+    databaseOf(user).write();
+  }
+
+  static void run(Object user, String sql) {
+    Services.sending(sql);
+    if (isQuery(sql)) {
+      read(user);
+    } else {
+      write(user);
+    }
+  }
+
+  private static Database databaseOf(Object user) {
+    if (BY_URL.isEmpty() || !user.getClass().getName().startsWith("org.h2.")) {
+      return COMMON;
+    }
+    Object connection = LibraryFields.get(user, "conn");
+    Object url = LibraryFields.get(connection != null ? connection : user, "url");
+    if (url == null) {
+      // It is one of the engine's own commands.
+      Object engine = LibraryFields.get(LibraryFields.get(user, "session"), "database");
+      url = LibraryFields.get(engine, "databaseURL");
+    }
+    return url instanceof String
+        ? BY_URL.getOrDefault(withoutSettings((String) url), COMMON)
+        : COMMON;
+  }
+
+  private static String withoutSettings(String url) {
+    int end = url.indexOf(';');
+    return end < 0 ? url : url.substring(0, end);
   }
 
   private static boolean isQuery(String sql) {
@@ -127,5 +126,54 @@ final class Databases {
       }
     }
     return false;
+  }
+
+  private static final class Database {
+    /** The context that made it, or null. */
+    final Observation context;
+
+    /** Null until that context has started. No test has the database before then. */
+    volatile StateName name;
+
+    private Observation authors;
+    private Observation lastAuthor;
+
+    Database(Observation context, StateName name) {
+      this.context = context;
+      this.name = name;
+    }
+
+    void read() {
+      if (name != null && !isPoolUpkeep(StateName.READ_AS_FOUND)) {
+        // The start left no author, and a static field may lead here from another context.
+        Author.readFill(context);
+        Author.readFill(authors);
+        name.use(StateName.READ_AS_FOUND);
+      }
+    }
+
+    /** A rollback undoes none of this, since sequences and changes to the schema survive it. */
+    void write() {
+      if (name == null || isPoolUpkeep(StateName.ADDED_TO)) {
+        return;
+      }
+      read();
+      Observation writer = ThreadState.current().context.writer;
+      Observation author = Author.of(writer);
+      synchronized (SharedState.LOCK) {
+        if (author != lastAuthor) {
+          authors = Author.both(authors, author);
+          lastAuthor = author;
+        }
+      }
+      name.use(StateName.useOf(writer, StateName.ADDED_TO));
+    }
+
+    /** The stack is only searched if the use would be news. */
+    private boolean isPoolUpkeep(int ways) {
+      return !name.isUsed(ways)
+          && SpringContexts.starting() == null
+          && new Callers().hasFrame(POOL);
+    }
   }
 }

@@ -95,6 +95,7 @@ public final class Exemptions {
     "org/springframework/data/",
     "org/springframework/jdbc/",
     "org/springframework/orm/",
+    "org/springframework/scheduling/concurrent/ExecutorLifecycleDelegate.",
     "org/springframework/security/core/annotation/",
     "org/springframework/test/context/",
     "org/springframework/test/web/servlet/",

@@ -90,6 +90,7 @@ public final class Hooks {
     STORED,
     USE_MOCK,
     RESET_MOCK,
+    /** A connection or statement, and its SQL. */
     SQL,
     QUERY,
     UPDATE,

@@ -43,6 +43,11 @@ final class JvmSettings {
   }
 
   static void settingProperty(String key) {
+    StartProperties.setting(key);
+    mayChange(key);
+  }
+
+  private static void mayChange(String key) {
     // The JDK sets this one when it first needs the time zone.
     if (!key.equals("user.timezone")) {
       property(key).change();
@@ -56,7 +61,7 @@ final class JvmSettings {
       PROPERTIES.readAllKeys(StateName.READ_AS_FOUND);
       for (String key : System.getProperties().stringPropertyNames()) {
         property(key).read();
-        settingProperty(key);
+        mayChange(key);
       }
     }
   }
@@ -194,6 +199,9 @@ final class JvmSettings {
     }
 
     void read() {
+      if (StartProperties.has(key)) {
+        return;
+      }
       Author.readFill(author);
       if (changingIn == Wire.drains) {
         Author.readFill(Author.of(writer));
@@ -218,7 +226,9 @@ final class JvmSettings {
 
     void settle() {
       long now = value();
-      if (now == before) {
+      if (StartProperties.has(key)) {
+        return;
+      } else if (now == before) {
         Author.readFill(author);
         return;
       }

@@ -115,10 +115,7 @@ final class ProjectTransformer implements ClassFileTransformer {
           other == JDBC && (pool.hasText("executeQuery") || pool.hasText("prepareStatement"));
     }
     // A mock holds no data. One that passes a call on reaches a class that has the hooks.
-    runsSql = runsSql && !pool.hasText(MOCK);
-    if (runsSql) {
-      Databases.loading(name);
-    }
+    runsSql = runsSql && !pool.hasText(MOCK) && !Databases.isWrapper(name);
     if (!hasState && !runsSql || !seesAgent(loader) || isTooNew(rewriter, name, bytes)) {
       return null;
     }

@@ -149,7 +149,10 @@ final class SharedState {
       shared = SharedObjects.findValue(object);
     }
     if (shared != null) {
-      Author.readFill(shared.maker);
+      // Its users depend on their own context anyway, and another may only have had it first.
+      if (shared.maker == null || shared.maker.kind != Observation.Kind.SPRING_CONTEXT) {
+        Author.readFill(shared.maker);
+      }
       ContentsUse.of(shared);
     }
   }

@@ -27,7 +27,7 @@ final class SpringContexts {
         IN_USE.clear();
       }
       IN_USE.add(context);
-      STARTS.add(new ContextStart(configuration, state.context));
+      STARTS.add(new ContextStart(context, configuration, state.context));
     }
     state.context = state.context.enter(context);
   }

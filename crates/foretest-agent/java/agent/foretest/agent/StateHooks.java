@@ -74,16 +74,18 @@ final class StateHooks {
         Meters.read();
         break;
       case SQL:
-        Databases.run((String) subject);
+        if (second != null) {
+          Databases.run(subject, (String) second);
+        }
         break;
       case OPEN_DATABASE:
         Databases.opening((String) subject);
         break;
       case QUERY:
-        Databases.read();
+        Databases.read(subject);
         break;
       case UPDATE:
-        Databases.write();
+        Databases.write(subject);
         break;
       default:
         throw new IllegalArgumentException(event.name());

@@ -51,8 +51,8 @@ public final class HookTable {
     HookTable table = new HookTable();
     table.in();
     String sql = "(Ljava/lang/String;";
-    table.add(Event.SQL, 1, NONE, "prepareStatement" + sql, "prepareCall" + sql);
-    table.add(Event.SQL, 1, NONE, "execute" + sql, "executeQuery" + sql);
+    table.add(Event.SQL, 0, 1, "prepareStatement" + sql, "prepareCall" + sql);
+    table.add(Event.SQL, 0, 1, "execute" + sql, "executeQuery" + sql);
     table.add(Event.QUERY, 0, NONE, "executeQuery()", "getMetaData()");
     table.add(
         Event.UPDATE, 0, NONE, "execute()", "executeUpdate(", "executeBatch(", "executeLarge");
