@@ -75,8 +75,12 @@ fn a_composite_build_with_caches_build_logic_and_a_suite_file_is_followed() {
     assert!(!edited.stdout.contains("Asking Gradle"), "{}", edited.stdout);
     project.edit("units/src/main/java/demo/Dozen.java", "13", "12");
 
-    project.edit("buildSrc/src/main/java/Flavour.java", "mild", "hot");
     project.edit("release/src/java11/java/demo/Release.java", "eleven", "twelve");
+    let edited = project.foretest(&["run", "--no-confirm", "--module", "app"]).exits(1);
+    assert_eq!(edited.ran(), ["AppTest#getsTheNewestRelease"]);
+    assert!(!edited.stdout.contains("Asking Gradle"), "{}", edited.stdout);
+
+    project.edit("buildSrc/src/main/java/Flavour.java", "mild", "hot");
     let failed = project.foretest(&["run", "--no-confirm", "--module", "app"]).exits(1).failed();
     assert_eq!(failed, ["AppTest#getsTheFlavour", "AppTest#getsTheNewestRelease"]);
 }

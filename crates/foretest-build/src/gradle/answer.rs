@@ -150,6 +150,8 @@ pub(super) struct SourceSet {
     pub(super) other_dirs: Vec<PathBuf>,
     /// The jars that hold nothing but source sets, this one among them.
     pub(super) jars: Vec<PathBuf>,
+    /// Those that hold it for one release of Java and later ones, each with that release.
+    pub(super) multi_release_jars: Vec<(PathBuf, u32)>,
 }
 
 #[derive(Debug, Deserialize)]

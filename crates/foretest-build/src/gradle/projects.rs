@@ -26,6 +26,8 @@ const MORE_DEFAULT_EXCLUDES: [&str; 3] = ["**/.gitattributes", "**/.gitignore", 
 #[derive(Default)]
 pub(super) struct Folders {
     own: BTreeMap<PathBuf, Vec<PathBuf>>,
+    /// For each multi-release jar, the folders for later releases of Java.
+    releases: BTreeMap<PathBuf, BTreeMap<u32, PathBuf>>,
     /// Those of foretest's folders that hold a module descriptor.
     modules: FxHashSet<PathBuf>,
 }
@@ -37,6 +39,9 @@ impl Folders {
             let output = options.output_dir().join(place(set));
             for path in set.class_dirs.iter().chain(&set.other_dirs).chain(&set.jars) {
                 folders.own.entry(path.clone()).or_default().push(output.clone());
+            }
+            for (jar, release) in &set.multi_release_jars {
+                folders.releases.entry(jar.clone()).or_default().insert(*release, output.clone());
             }
             if set.java.iter().any(|java| java.dir.join("module-info.java").is_file()) {
                 folders.modules.insert(output);
@@ -51,6 +56,16 @@ impl Folders {
             .iter()
             .flat_map(|path| self.own.get(path).map_or(std::slice::from_ref(path), Vec::as_slice));
         own.filter(|path| seen.insert(*path)).cloned().collect()
+    }
+
+    /// The same for a JVM, which prefers the classes that a multi-release jar has for its release.
+    pub(super) fn relocate_for_release(&self, paths: &[PathBuf], release: u32) -> Vec<PathBuf> {
+        let with_preferred = paths.iter().flat_map(|path| {
+            let preferred =
+                self.releases.get(path).into_iter().flat_map(|later| later.range(..=release).rev());
+            preferred.map(|(_, folder)| folder.clone()).chain([path.clone()])
+        });
+        self.relocate(&Vec::from_iter(with_preferred))
     }
 
     /// Those of these paths that Gradle makes from source sets.

@@ -19,7 +19,7 @@ pub(super) fn suite(task: TestTask, folders: &Folders, options: &BuildOptions) -
     let jdk = Jdk::of(&task.java)?;
     let class_dirs = folders.relocate(&task.class_dirs);
     let is_modular = task.infers_modules && class_dirs.iter().any(|dir| folders.is_module(dir));
-    let class_path = folders.relocate(&task.class_path);
+    let class_path = folders.relocate_for_release(&task.class_path, jdk.version);
     let jvm_args = jvm_args(&task, folders, &jdk);
     let rules = rules(&task);
     let through_build_tool = obstacle(&task, &rules, is_modular);
