@@ -99,7 +99,13 @@ fn one_context_does_not_depend_on_another(project: &Project) {
     let ids = selected_by(project, || {
         project.edit(&source("BookingController"), "class BookingController {", constructor)
     });
-    assert!(!ids.is_empty() && ids.iter().all(|id| id.starts_with("BookingApiTest")), "{ids:?}");
+    let is_only_the_api =
+        |ids: &[String]| ids.len() == 4 && ids.iter().all(|id| id.starts_with("BookingApiTest"));
+    assert!(is_only_the_api(&ids), "{ids:?}");
+
+    // The other context's scan reads the controller too, but makes no bean of it.
+    let ids = selected_by(project, || project.edit(&source("BookingController"), "\"/prices", "\"/rates"));
+    assert!(is_only_the_api(&ids), "{ids:?}");
 }
 
 fn a_new_query_is_checked_by_one_test_of_each_context(project: &Project) {

@@ -191,7 +191,9 @@ impl ClassIndex {
             Input::Method { .. } => Some(self.fold(input)?.fingerprint()),
             Input::Field { field, .. } => match Narrowed::of(input) {
                 Some(Narrowed::Annotated(name)) => Some(self.annotated_fingerprint(name)),
-                Some(Narrowed::BesideTests(name)) => Some(self.beside_tests_fingerprint(name)),
+                Some(Narrowed::BesideTests(name)) => {
+                    Some(self.sum_as_reflected(name, |class| class.beside_tests))
+                }
                 Some(Narrowed::Declaration { method, .. }) => Some(class.method(method)?.declaration),
                 Some(_) => Some(self.members_fingerprint(&class.name)),
                 None => field_fingerprint(&class, field),
@@ -211,20 +213,8 @@ impl ClassIndex {
         })
     }
 
-    fn beside_tests_fingerprint(&self, class: &str) -> Fingerprint {
-        let mut hash = Fingerprinter::default();
-        for class in self.seen_by_reflection(class) {
-            hash.add_number(class.beside_tests.0);
-        }
-        hash.finish()
-    }
-
     fn members_fingerprint(&self, class: &str) -> Fingerprint {
-        let mut hash = Fingerprinter::default();
-        for class in self.seen_by_reflection(class) {
-            hash.add_number(class.members.fingerprint.0);
-        }
-        hash.finish()
+        self.sum_as_reflected(class, |class| class.members.fingerprint)
     }
 
     fn whole_fingerprint(&self, class: Arc<ClassSummary>) -> Fingerprint {

@@ -4,7 +4,7 @@ use foretest_core::{Fingerprint, Fingerprinter, ScanFilter};
 use rustc_hash::FxHashSet;
 
 use crate::summary::flags;
-use crate::{ClassIndex, LibraryClass};
+use crate::{ClassIndex, ClassSummary, LibraryClass};
 
 impl ClassIndex {
     /// Whether a scanner with this filter may pick the class. A class that cannot be read may be anything.
@@ -12,7 +12,7 @@ impl ClassIndex {
     pub fn may_be_picked(&self, class: &str, filter: ScanFilter<'_>) -> bool {
         let (wanted, follows_annotations) = match filter {
             ScanFilter::Suffix(suffix) => return format!("{class}.class").ends_with(suffix),
-            ScanFilter::Annotation(annotation) => (annotation, true),
+            ScanFilter::Annotation(annotation) | ScanFilter::Component(annotation) => (annotation, true),
             ScanFilter::Subtype(supertype) => (supertype, false),
         };
         let mut waiting = vec![class.to_owned()];
@@ -40,9 +40,13 @@ impl ClassIndex {
 
     /// What a scanner goes by once it has picked a class. Spring leaves out those written inside a test.
     #[doc(hidden)]
-    pub fn scanned_fingerprint(&self, class: &str) -> Fingerprint {
+    pub fn scanned_fingerprint(&self, class: &str, filter: ScanFilter<'_>) -> Fingerprint {
         let mut hash = Fingerprinter::default();
-        hash.add_number(self.annotated_fingerprint(class).0);
+        let own = match filter {
+            ScanFilter::Component(_) => self.candidate_fingerprint(class),
+            _ => self.annotated_fingerprint(class),
+        };
+        hash.add_number(own.0);
         for outer in self.closure(class, |class| class.outer.as_deref().into_iter().collect()).iter().skip(1)
         {
             for class in self.lineage(&outer.name).iter() {
@@ -56,10 +60,29 @@ impl ClassIndex {
     }
 
     pub(crate) fn annotated_fingerprint(&self, class: &str) -> Fingerprint {
+        self.sum_as_reflected(class, |class| class.annotated)
+    }
+
+    /// What decides whether a component becomes a bean. If it does, Spring reflects on its members.
+    fn candidate_fingerprint(&self, class: &str) -> Fingerprint {
+        self.sum_as_reflected(class, |class| {
+            Fingerprinter::default()
+                .add_number(class.header.0)
+                .add_number(class.method_annotations.0)
+                .finish()
+        })
+    }
+
+    /// Sums one part of the class and of its supertypes, and all of each annotation that they have.
+    pub(crate) fn sum_as_reflected(
+        &self,
+        class: &str,
+        part: fn(&ClassSummary) -> Fingerprint,
+    ) -> Fingerprint {
         let mut hash = Fingerprinter::default();
         for class in self.seen_by_reflection(class) {
             let is_annotation = class.flags & flags::ANNOTATION != 0;
-            hash.add_number(if is_annotation { class.members.fingerprint } else { class.annotated }.0);
+            hash.add_number(if is_annotation { class.members.fingerprint } else { part(&class) }.0);
         }
         hash.finish()
     }

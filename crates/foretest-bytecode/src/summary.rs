@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::names;
 
 /// Changes whenever [`ClassSummary`] or a fingerprint's recipe does. Part of any cache key.
-pub const SUMMARY_VERSION: u32 = 4;
+pub const SUMMARY_VERSION: u32 = 5;
 
 /// Access flags, from chapter 4 of the JVM specification.
 pub(crate) mod flags {
@@ -57,6 +57,8 @@ pub struct ClassSummary {
     pub(crate) members: Normalised,
     /// The part of that which a framework sees if it goes by annotations.
     pub(crate) annotated: Fingerprint,
+    /// The part of that which is about the class itself, and not its members.
+    pub(crate) header: Fingerprint,
     /// The members, apart from plain tests and private helpers.
     pub(crate) beside_tests: Fingerprint,
     /// What only a reader of the class file sees: member order, debug names, invisible annotations.

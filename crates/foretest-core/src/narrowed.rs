@@ -53,6 +53,8 @@ pub enum Narrowed<'a> {
 pub enum ScanFilter<'a> {
     /// Classes that have this annotation, or any of this package if it ends in `/`, also indirectly.
     Annotation(&'a str),
+    /// The same, for the scan behind `@ComponentScan`, which reads no more than it needs to name the beans.
+    Component(&'a str),
     /// This type and its subtypes.
     Subtype(&'a str),
     /// Files whose names end so.
@@ -64,6 +66,7 @@ impl<'a> ScanFilter<'a> {
     pub fn parse(text: &'a str) -> Self {
         match text.split_at_checked(1) {
             Some(("@", annotation)) => Self::Annotation(annotation),
+            Some(("#", annotation)) => Self::Component(annotation),
             Some(("<", supertype)) => Self::Subtype(supertype),
             Some(("*", suffix)) => Self::Suffix(suffix),
             _ => Self::Suffix(""),
@@ -73,6 +76,7 @@ impl<'a> ScanFilter<'a> {
     fn spelling(self) -> String {
         match self {
             Self::Annotation(annotation) => format!("@{annotation}"),
+            Self::Component(annotation) => format!("#{annotation}"),
             Self::Subtype(supertype) => format!("<{supertype}"),
             Self::Suffix(suffix) => format!("*{suffix}"),
         }
@@ -135,7 +139,7 @@ impl fmt::Display for Narrowed<'_> {
                             package.trim_end_matches('/').replace('/', ".")
                         )
                     }
-                    ScanFilter::Annotation(annotation) => {
+                    ScanFilter::Annotation(annotation) | ScanFilter::Component(annotation) => {
                         write!(out, "the @{} classes", simple_name(annotation))
                     }
                     ScanFilter::Subtype(supertype) => {
@@ -167,6 +171,7 @@ mod tests {
             Narrowed::BesideTests("com/acme/CartTest"),
             Narrowed::Declaration { class: "com/acme/Cart", method: "total(I)J" },
             scan(ScanFilter::Annotation("jakarta/persistence/")),
+            scan(ScanFilter::Component("org/springframework/stereotype/Component")),
             scan(ScanFilter::Subtype("com/acme/Base")),
             scan(ScanFilter::Suffix("Impl.class")),
             Narrowed::PropertyKeys("git.properties"),

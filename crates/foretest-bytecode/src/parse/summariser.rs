@@ -87,6 +87,7 @@ impl<'a> Summariser<'a> {
         let declared = Declared::read(file, &file.attributes)?;
         self.declare(&header, &declared, true)?;
         self.declare_annotated(&header, &declared);
+        self.summary.header = self.annotated.fingerprint();
         self.summary.class_annotations =
             declared.visible.annotation_types.iter().map(|&name| self.intern(name)).collect();
 

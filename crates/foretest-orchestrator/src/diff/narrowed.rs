@@ -17,7 +17,7 @@ pub(super) fn scan(
     for (file, _) in class_path.trees.iter().flat_map(|tree| tree.at_or_below(folder)) {
         match (file.strip_suffix(".class"), filter) {
             (Some(class), _) if classes.may_be_picked(class, filter) => {
-                picked.add(class).add_number(classes.scanned_fingerprint(class).0);
+                picked.add(class).add_number(classes.scanned_fingerprint(class, filter).0);
             }
             (None, ScanFilter::Suffix(suffix)) if file.ends_with(suffix) => _ = picked.add(file),
             _ => {}

@@ -18,6 +18,10 @@ final class Scans {
   private static final String PROVIDER =
       SPRING + "context.annotation.ClassPathScanningCandidateComponentProvider";
 
+  private static final String[] COMPONENT_SCAN = {
+    SPRING + "context.annotation.ComponentScanAnnotationParser.parse"
+  };
+
   private static final List<String> ENTITIES =
       Arrays.asList("@jakarta/persistence/", "@javax/persistence/", "*package-info.class");
 
@@ -107,7 +111,7 @@ final class Scans {
     }
     List<String> filters = new ArrayList<>();
     for (Object include : (List<?>) includes) {
-      filters.add(spelling(include));
+      filters.add(spelling(include, new Callers().isBeneath(COMPONENT_SCAN)));
     }
     if (!filters.contains(null)) {
       return filters;
@@ -133,10 +137,10 @@ final class Scans {
   }
 
   /** {@code ScanFilter} in {@code narrowed.rs} reads this. Null for a filter that is not known. */
-  private static String spelling(Object filter) {
+  private static String spelling(Object filter, boolean findsBeans) {
     String kind = LibraryFields.classOf(filter);
     if (kind.equals(FILTERS + "AnnotationTypeFilter")) {
-      return spelling("@", LibraryFields.get(filter, "annotationType"));
+      return spelling(findsBeans ? "#" : "@", LibraryFields.get(filter, "annotationType"));
     }
     boolean isByType =
         kind.equals(FILTERS + "AssignableTypeFilter")

@@ -70,6 +70,10 @@ final class SpringContexts {
         latest().addBean(name, bean);
       }
     }
+    if (bean != null) {
+      // Else the first test to ask for a bean that was registered ready-made would be its maker.
+      using(bean);
+    }
     Context current = ThreadState.current().context;
     if (!current.isInside(Observation.Kind.SPRING_CONTEXT)) {
       synchronized (SharedState.LOCK) {
