@@ -116,7 +116,9 @@ public final class Exemptions {
     "kotlin/reflect/"
   };
 
-  /** Beside those, their static fields hold only constants and what they learnt about classes. */
+  /**
+   * Beside those, their static fields hold only constants, spare buffers and facts about classes.
+   */
   private static final String[] STATICS = {
     "java/",
     "jakarta/persistence/spi/",
@@ -136,6 +138,7 @@ public final class Exemptions {
     "ch/qos/logback/",
     "groovy/",
     "kotlin/",
+    "okio/SegmentPool.",
     "scala/"
   };
 
