@@ -113,7 +113,7 @@ pub(crate) fn draw(options: &Options, cold: &Cold, tool: &dyn BuildTool) -> Resu
         files.insert(relative_name(&cold.root, &cold.root.join(path)), fs_err::read(cold.root.join(path))?);
     }
     let method = Regex::new(
-        r"(?m-u)^ +public (?:static )?[\w<>\[\], ?]+ ([a-z]\w*)\([^()\n]*\)(?: throws [\w, ]+)? \{",
+        r"(?m-u)^[ \t]+public (?:static )?[\w<>\[\], ?]+ ([a-z]\w*)\([^()\n]*\)(?: throws [\w, ]+)? \{",
     )?;
     let mut sources = Sources { files, method, random: StdRng::seed_from_u64(options.seed) };
     let mut edits = sources.breaks(options.breaks, tool)?;
@@ -142,7 +142,7 @@ impl Sources {
     /// Negates one condition in each of `count` classes. The build tool, not foretest, says whether that
     /// breaks the test class which is named after the class.
     fn breaks(&mut self, count: usize, tool: &dyn BuildTool) -> Result<Vec<Edit>> {
-        let condition = Regex::new(r"(?m-u)^ +if (\([^\n]*\)) \{")?;
+        let condition = Regex::new(r"(?m-u)^[ \t]+if (\([^\n]*\)) \{")?;
         let mut edits = Vec::new();
         for path in [self.shuffled("src/main/java/"), self.shuffled("src/main/kotlin/")].concat() {
             let conditions: Vec<_> =
