@@ -133,6 +133,7 @@ impl Update<'_> {
                 .map(|entry| self.snapshot_of(entry))
                 .collect::<Result<_>>()?,
             also_on_class_path: None,
+            is_warm_up: false,
         };
         let files: BTreeSet<PathBuf> = sources.keys().cloned().collect();
         if let Some(messages) = self.services.compile_kotlin(kotlinc, &request, &files, self.cancel)?.failure

@@ -27,6 +27,8 @@ pub(super) struct KotlinRequest {
     pub(super) snapshots: Vec<PathBuf>,
     /// A folder that counts as a friend too.
     pub(super) also_on_class_path: Option<PathBuf>,
+    /// The JVM then answers at once, and compiles several times whenever it is idle.
+    pub(super) is_warm_up: bool,
 }
 
 impl KotlinRequest {
@@ -37,6 +39,7 @@ impl KotlinRequest {
         let (modified, removed) = self.changes.clone().unwrap_or_default();
         let mut words = vec![text(&self.caches), text(&self.destination), self.changes.is_some().to_string()];
         words.extend([&modified, &removed, &kotlinc.class_path, &self.snapshots].map(|paths| lines(paths)));
+        words.push(self.is_warm_up.to_string());
         words.extend(kotlinc.options.iter().cloned());
         words.extend([
             "-d".into(),

@@ -41,6 +41,7 @@ pub(super) struct Services {
     pub(super) observer: Option<Observer>,
     /// The lock only keeps a builder shareable between threads, as it was released.
     kotlin: Mutex<Option<Service>>,
+    is_kotlin_warm: bool,
     /// Every Kotlin task of the build, since one call of Gradle serves them all.
     gradle_tasks: Vec<String>,
     /// How those ended, once Gradle was called in this build.
@@ -56,6 +57,7 @@ impl Services {
             server: None,
             observer: None,
             kotlin: Mutex::default(),
+            is_kotlin_warm: false,
             gradle_tasks: Vec::new(),
             compiled_in_gradle: None,
         }
@@ -141,6 +143,7 @@ impl Services {
             .kotlin()
             .take()
             .and_then(|mut service| (service.kind == kind && service.is_running()).then_some(service));
+        self.is_kotlin_warm &= waiting.is_some();
         waiting.map_or_else(
             || Service::spawn(kotlin_request::command(kotlinc)?, kind, &self.options, "kotlin.log"),
             Ok,
@@ -149,7 +152,7 @@ impl Services {
 
     /// Has the JVM compile a few real sources into a scratch folder, whole and then as if each was edited.
     fn warm_up_kotlin(&mut self, units: &[Unit]) -> Result<()> {
-        let is_cold = self.kotlin().is_none();
+        let is_cold = self.kotlin().is_none() || !self.is_kotlin_warm;
         let mut candidates = units.iter().filter(|_| is_cold).filter_map(|unit| {
             let sources = unit.kotlinc.as_ref()?.sources.iter().filter_map(|set| set.paths().ok()).flatten();
             let sources: BTreeSet<PathBuf> = sources
@@ -169,9 +172,11 @@ impl Services {
                 changes: edited.map(|source| (vec![source.clone()], Vec::new())),
                 snapshots: Vec::new(),
                 also_on_class_path: Some(unit.class_folder().to_owned()),
+                is_warm_up: true,
             };
             service.send_words(request.words(kotlinc), &sources);
         }
+        self.is_kotlin_warm = true;
         *self.kotlin() = Some(service);
         Ok(())
     }

@@ -36,13 +36,22 @@ public final class KotlinService {
   private static final int REMOVED = 4;
   private static final int CLASS_PATH = 5;
   private static final int SNAPSHOTS = 6;
-  private static final int FIRST_ARGUMENT = 7;
+  private static final int IS_WARM_UP = 7;
+  private static final int FIRST_ARGUMENT = 8;
+
+  /** After about this many compiles, the JIT makes them no quicker. */
+  private static final int WARM_UPS = 15;
 
   private final CompilationService service;
   private final ProjectId project = new ProjectId.ProjectUUID(UUID.randomUUID());
 
   /** For each folder of caches, what its last good compile saw of the class path. */
   private final Map<File, List<Object>> compiledAgainst = new HashMap<>();
+
+  /** The requests that only serve to warm the compiler up. They wait for a pause. */
+  private final List<Runnable> exercises = new ArrayList<>();
+
+  private int warmUps;
 
   private KotlinService(CompilationService service) {
     this.service = service;
@@ -55,10 +64,27 @@ public final class KotlinService {
       urls[i] = new File(jars[i]).toURI().toURL();
     }
     ClassLoader loader = new URLClassLoader(urls, SharedApiClassesClassLoader.newInstance());
-    Requests.serve(new KotlinService(CompilationService.loadImplementation(loader))::answer);
+    KotlinService service = new KotlinService(CompilationService.loadImplementation(loader));
+    Requests.serve(service::answer, service::warmUp);
+  }
+
+  private boolean warmUp() {
+    boolean isDue = !exercises.isEmpty() && warmUps < WARM_UPS;
+    if (isDue) {
+      exercises.get(warmUps++ % exercises.size()).run();
+    }
+    return isDue;
   }
 
   private List<String> answer(List<String> words, List<String> sources) {
+    if (Boolean.parseBoolean(words.get(IS_WARM_UP))) {
+      exercises.add(() -> outcomeOf(words, sources));
+      return new ArrayList<>();
+    }
+    return outcomeOf(words, sources);
+  }
+
+  private List<String> outcomeOf(List<String> words, List<String> sources) {
     Errors errors = new Errors();
     try {
       if (compile(words, files(sources), errors) == CompilationResult.COMPILATION_SUCCESS) {

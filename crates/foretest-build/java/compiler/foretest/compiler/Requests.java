@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 
 /**
  * Compiles on request until its input ends. A request is two lists of strings, options and source
@@ -27,12 +28,23 @@ final class Requests {
   /** Serves standard input. */
   static void serve(BiFunction<List<String>, List<String>, List<String>> compiler)
       throws IOException {
+    serve(compiler, () -> false);
+  }
+
+  /** The same, with work for the pauses. That does a small step, and says whether more are left. */
+  static void serve(
+      BiFunction<List<String>, List<String>, List<String>> compiler, BooleanSupplier idleWork)
+      throws IOException {
     DataInputStream in = new DataInputStream(new BufferedInputStream(System.in));
     DataOutputStream out =
         new DataOutputStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
     System.setOut(System.err);
 
     while (true) {
+      boolean hasWork = true;
+      while (hasWork && in.available() == 0) {
+        hasWork = idleWork.getAsBoolean();
+      }
       List<String> options;
       try {
         options = read(in);
