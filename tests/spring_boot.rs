@@ -37,7 +37,13 @@ fn an_application_is_selected_narrowly_and_kept_warm() {
     if !has_tool("mvn") {
         return;
     }
-    let project = Project::example("bookings").committed();
+    let project = Project::example("bookings");
+    // JUnit would write a file for each request, which would also count against warming up.
+    project.write(
+        "src/test/resources/junit-platform.properties",
+        "junit.platform.listeners.uid.tracking.enabled=true",
+    );
+    let project = project.committed();
     assert_eq!(project.run().exits(0).ran().len(), 8);
     harmless_edits_select_nothing(&project);
     what_spring_takes_from_a_class_selects_its_contexts(&project);

@@ -82,7 +82,9 @@ final class PlatformDriver extends Driver {
 
   private LauncherDiscoveryRequestBuilder newRequest() {
     return LauncherDiscoveryRequestBuilder.request()
-        .configurationParameters(settings.configuration);
+        .configurationParameters(settings.configuration)
+        // GraalVM's plugin turns it on, and would take the ids of each request for its next build.
+        .configurationParameter("junit.platform.listeners.uid.tracking.enabled", "false");
   }
 
   @Override
