@@ -257,7 +257,7 @@ fn a_context_s_meters_only_tie_the_tests_that_look_at_them() {
             class MetersTest {{
               @org.springframework.beans.factory.annotation.Autowired SimpleMeterRegistry meters;
               @Test void a() {{ meters.counter(\"sales\").increment(Step.size()); }}
-              @Test void b() {{ meters.counter(\"sales\").increment(); }}
+              @Test void b() {{ meters.counter(\"sales\").increment(); meters.timer(\"new\"); }}
               @Test void c() {{ Assertions.assertEquals(2, meters.counter(\"sales\").count()); }}
             }}
             class Step {{ static int size() {{ return {steps}; }} }}"

@@ -12,6 +12,11 @@ final class Meters {
   /** The registry that Spring Boot gives to tests. The hooks know only its kinds of meter. */
   private static final String REGISTRY = "io.micrometer.core.instrument.simple.SimpleMeterRegistry";
 
+  /** A new timer takes a snapshot of itself. */
+  private static final String[] MAKING = {
+    "io.micrometer.core.instrument.MeterRegistry.getOrCreateMeter"
+  };
+
   private Meters() {}
 
   static boolean isRegistryOfNewContext(Object object) {
@@ -25,7 +30,8 @@ final class Meters {
 
   /** A test that has reached no context's registry must be reading another, which is compared. */
   static void read() {
-    if (NAME.isUsed(StateName.ADDED_TO)) {
+    if (NAME.isUsed(StateName.ADDED_TO)
+        && (NAME.isUsed(StateName.READ) || !new Callers().isBeneath(MAKING))) {
       NAME.use(StateName.READ_AS_FOUND);
     }
   }
