@@ -122,9 +122,12 @@ public final class Exemptions {
   private static final String[] STATICS = {
     "java/",
     "jakarta/persistence/spi/",
+    "jakarta/servlet/",
     "jakarta/validation/",
+    "javax/servlet/",
     "javax/validation/",
     "org/apache/coyote/",
+    "org/apache/juli/",
     "org/apache/tomcat/",
     "org/springframework/",
     "org/hamcrest/",
@@ -150,6 +153,10 @@ public final class Exemptions {
     "org/springframework/core/env/",
     "org/hibernate/validator/"
   };
+
+  /** But these only keep the values of their annotation. */
+  private static final String BUILT_IN_VALIDATORS =
+      "org/hibernate/validator/internal/constraintvalidators/";
 
   /** Counters of changes, views and scratch space, in classes of the JDK. */
   private static final Set<String> JDK_FIELDS =
@@ -235,6 +242,9 @@ public final class Exemptions {
   }
 
   private static boolean isException(String name) {
+    if (name.startsWith(BUILT_IN_VALIDATORS)) {
+      return false;
+    }
     for (String part : EXCEPTIONS) {
       if (name.contains(part)) {
         return true;
