@@ -49,6 +49,7 @@ fn an_application_is_selected_narrowly_and_kept_warm() {
     what_spring_takes_from_a_class_selects_its_contexts(&project);
     one_context_does_not_depend_on_another(&project);
     a_new_query_is_checked_by_one_test_of_each_context(&project);
+    a_test_runs_without_the_rest_of_its_class(&project);
     a_stamp_only_selects_its_user_and_can_be_ignored(&project);
     an_early_failure_comes_before_the_real_one(&project);
 }
@@ -126,6 +127,14 @@ fn a_new_query_is_checked_by_one_test_of_each_context(project: &Project) {
     project.edit(&source("Bookings"), "countByFloor", "countByRoom");
     project.run().exits(0);
     project.commit("Count bookings");
+}
+
+fn a_test_runs_without_the_rest_of_its_class(project: &Project) {
+    for test in ["BookingApiTest#knowsWhenItWasBuilt", "BookingApiTest#aStayEndsAfterItBegins"] {
+        let outcome = project.foretest(&["run", "--all", "--test", &format!("*.{test}")]).exits(0);
+        assert_eq!(outcome.ran(), [test]);
+        assert!(!outcome.mentions("stays at risk"), "{}", outcome.stdout);
+    }
 }
 
 fn a_stamp_only_selects_its_user_and_can_be_ignored(project: &Project) {

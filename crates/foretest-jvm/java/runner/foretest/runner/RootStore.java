@@ -107,7 +107,7 @@ final class RootStore {
   /** The name leaves out the namespace, and comes about without calling the project's code. */
   private void reportKey(Object compositeKey, boolean isWrite) {
     try {
-      if (isJupitersOwn(valueOfField(compositeKey, "namespace"))) {
+      if (isBookkeeping(valueOfField(compositeKey, "namespace"))) {
         return;
       }
       Object key = valueOfField(compositeKey, "key");
@@ -118,12 +118,17 @@ final class RootStore {
     }
   }
 
-  /** Jupiter looks up its own settings for each test. */
-  private boolean isJupitersOwn(Object namespace) throws ReflectiveOperationException {
+  /** Jupiter looks up its own settings for each test, and Spring keeps notes on each class. */
+  private boolean isBookkeeping(Object namespace) throws ReflectiveOperationException {
     Object parts = valueOfField(namespace, "parts");
     for (Object part :
         parts instanceof Object[] ? (Object[]) parts : ((Collection<?>) parts).toArray()) {
-      if (part instanceof Class && ((Class<?>) part).getName().startsWith("org.junit.")) {
+      String name =
+          part instanceof Class
+              ? ((Class<?>) part).getName()
+              : part instanceof String ? (String) part : "";
+      if (part instanceof Class && name.startsWith("org.junit.")
+          || name.startsWith("org.springframework.test.context.junit.jupiter.SpringExtension")) {
         return true;
       }
     }
