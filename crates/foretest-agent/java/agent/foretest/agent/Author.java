@@ -17,10 +17,14 @@ final class Author extends Observation {
   /** For fills: whether they saw state that the open scopes had changed. */
   boolean dependsOnCaller;
 
+  /** Whether tests had a part in it, other than by calling for a fill. */
+  private boolean isOfTests;
+
   private Author(int id, Kind kind, int method, Observation caller) {
     super(id, kind, "", "");
     this.method = method;
     this.caller = caller;
+    this.isOfTests = kind == Kind.SCOPES;
   }
 
   /** The scopes that are open now. */
@@ -71,6 +75,7 @@ final class Author extends Observation {
     for (Observation part : new Observation[] {earlier, callerOf(earlier), later, caller}) {
       if (part != null) {
         Wire.implies(both, part);
+        both.isOfTests |= isOfTests(part);
       }
     }
     return both;
@@ -88,6 +93,9 @@ final class Author extends Observation {
       return;
     }
     Recorder.note(author);
+    if (isOfTests(author)) {
+      SpringContexts.meetingChange();
+    }
     if (author == scope && scope.drain == Wire.drains) {
       KeptResults.metOwnChange(ThreadState.current().context);
     }
@@ -111,6 +119,10 @@ final class Author extends Observation {
   /** For fills: the method that makes them. */
   Observation filler() {
     return Observations.get(method);
+  }
+
+  private static boolean isOfTests(Observation author) {
+    return author instanceof Author && ((Author) author).isOfTests;
   }
 
   private static Observation callerOf(Observation author) {

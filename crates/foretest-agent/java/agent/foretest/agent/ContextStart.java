@@ -20,6 +20,9 @@ final class ContextStart {
 
   private boolean hasBeans;
 
+  /** Whether it read something that a test had changed. */
+  boolean hasMetChange;
+
   ContextStart(Observation context, Object configuration, Context outer) {
     this.context = context;
     this.configuration = configuration;
@@ -29,12 +32,12 @@ final class ContextStart {
   void addBean(String name, Object bean) {
     hasBeans = true;
     // The name of a nested definition holds its address.
-    add(name.contains("#") ? "" : name, lastingName(bean.getClass()));
+    digest += hash(name.contains("#") ? "" : name, lastingName(bean.getClass()));
   }
 
   void addAdvisors(Class<?> target, List<?> advisors) {
     for (Object advisor : advisors) {
-      add(lastingName(target), lastingName(advisor.getClass()));
+      digest += hash(lastingName(target), lastingName(advisor.getClass()));
     }
   }
 
@@ -47,14 +50,8 @@ final class ContextStart {
     if (!hasBeans) {
       return;
     }
-    long ofBeans = digest;
-    for (String setting : SETTINGS) {
-      Object values = LibraryFields.get(configuration, setting);
-      for (Object value : values instanceof Object[] ? (Object[]) values : new Object[0]) {
-        add(setting, value instanceof Class ? ((Class<?>) value).getName() : (String) value);
-      }
-    }
-    Databases.started(context, digest - ofBeans);
+    digest += digestOfSettings();
+    Databases.started(context, digestOfSettings());
     Object testClass = LibraryFields.get(configuration, "testClass");
     String detail =
         nanos / 1_000_000
@@ -64,9 +61,34 @@ final class ContextStart {
         Observations.of(Observation.Kind.CONTEXT_START, Long.toHexString(digest), detail));
   }
 
-  private void add(String first, String second) {
+  /**
+   * A context that is made from changed state is shared state itself: the test that starts it
+   * writes it, and all who get it later read it. Contexts with the same settings share the name.
+   */
+  void noteResult() {
+    StateName result = StateName.of("Spring's contexts", Long.toHexString(digestOfSettings()));
+    if (hasBeans && hasMetChange) {
+      result.note(StateName.ADDED_TO | StateName.EXACTLY);
+    } else if (!result.isUsed(StateName.ADDED_TO)) {
+      result.note(StateName.READ);
+    }
+  }
+
+  private long digestOfSettings() {
+    long sum = 0;
+    for (String setting : SETTINGS) {
+      Object values = LibraryFields.get(configuration, setting);
+      for (Object value : values instanceof Object[] ? (Object[]) values : new Object[0]) {
+        sum +=
+            hash(setting, value instanceof Class ? ((Class<?>) value).getName() : (String) value);
+      }
+    }
+    return sum;
+  }
+
+  private static long hash(String first, String second) {
     long hash = (first + ' ' + second).hashCode() * 0x9E3779B97F4A7C15L;
-    digest += hash ^ hash >>> 29;
+    return hash ^ hash >>> 29;
   }
 
   /** Says that a class is a proxy, without the number that differs from run to run. */

@@ -37,6 +37,7 @@ final class SpringContexts {
       if (!STARTS.isEmpty()) {
         ContextStart start = STARTS.remove(STARTS.size() - 1);
         start.end(latest());
+        start.noteResult();
 
         Recorder.leave(start.outer);
       }
@@ -56,6 +57,17 @@ final class SpringContexts {
   static Observation starting() {
     Observation writer = ThreadState.current().context.writer;
     return writer != null && writer.kind == Observation.Kind.SPRING_CONTEXT ? writer : null;
+  }
+
+  /** This thread reads something that a test has changed. */
+  static void meetingChange() {
+    if (starting() != null) {
+      synchronized (SharedState.LOCK) {
+        if (latest() != null) {
+          latest().hasMetChange = true;
+        }
+      }
+    }
   }
 
   /** A bean is asked for, by the context or by a test. */
