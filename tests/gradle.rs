@@ -77,7 +77,7 @@ fn a_composite_build_with_caches_build_logic_and_a_suite_file_is_followed() {
 
     project.edit("release/src/java11/java/demo/Release.java", "eleven", "twelve");
     let edited = project.foretest(&["run", "--no-confirm", "--module", "app"]).exits(1);
-    assert_eq!(edited.ran(), ["AppTest#getsTheNewestRelease"]);
+    assert_eq!(edited.failed(), ["AppTest#getsTheNewestRelease"]);
     assert!(!edited.stdout.contains("Asking Gradle"), "{}", edited.stdout);
 
     project.edit("buildSrc/src/main/java/Flavour.java", "mild", "hot");
