@@ -93,9 +93,7 @@ final class Author extends Observation {
       return;
     }
     Recorder.note(author);
-    if (isOfTests(author)) {
-      SpringContexts.meetingChange();
-    }
+
     if (author == scope && scope.drain == Wire.drains) {
       KeptResults.metOwnChange(ThreadState.current().context);
     }
@@ -121,7 +119,8 @@ final class Author extends Observation {
     return Observations.get(method);
   }
 
-  private static boolean isOfTests(Observation author) {
+  /** It takes null. */
+  static boolean isOfTests(Observation author) {
     return author instanceof Author && ((Author) author).isOfTests;
   }
 

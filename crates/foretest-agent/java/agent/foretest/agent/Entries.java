@@ -43,6 +43,8 @@ final class Entries extends Pending {
     Observation author = entry == null ? null : entry.author;
     boolean wouldFill = filler >= 0 && Author.agreesWith(author, filler);
     Author.readFill(container.authorsOfWhole);
+    SpringContexts.readingFrom(container.authorsOfWhole);
+    SpringContexts.readingFrom(author);
     if (wouldFill) {
       Author.readFill(author);
       container.name.writeKey(key, StateName.FILLED);

@@ -138,6 +138,7 @@ final class SharedField extends Pending {
       noteAuthor();
     } else if (context != Context.OUTSIDE) {
       Author.readFill(Author.of(writer));
+      SpringContexts.readingFrom(Author.of(writer));
     }
     if (!isNamed() && member.isReference() && listedIn != Wire.drains) {
       synchronized (SharedState.LOCK) {
@@ -148,6 +149,7 @@ final class SharedField extends Pending {
   }
 
   private void noteAuthor() {
+    SpringContexts.readingFrom(author);
     boolean wouldFill = visitedIn == Wire.drains;
     if (wouldFill) {
       Author.readFill(author);

@@ -59,9 +59,9 @@ final class SpringContexts {
     return writer != null && writer.kind == Observation.Kind.SPRING_CONTEXT ? writer : null;
   }
 
-  /** This thread reads something that a test has changed. */
-  static void meetingChange() {
-    if (starting() != null) {
+  /** This thread reads what this author left in one of the project's fields or maps. */
+  static void readingFrom(Observation author) {
+    if (Author.isOfTests(author) && starting() != null) {
       synchronized (SharedState.LOCK) {
         if (latest() != null) {
           latest().hasMetChange = true;
