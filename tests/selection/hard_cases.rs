@@ -232,6 +232,10 @@ fn a_test_that_begins_to_change_what_a_context_starts_from_reaches_all_its_tests
     // The class that starts the context still passes.
     earliest("Suffix.text = \"!\";");
     assert_eq!(project.run().exits(1).failed(), ["PlainTest#unrelated", "SecondTest#currency"]);
+    earliest("");
+    project.run().exits(0);
+    earliest("System.setProperty(\"currency\", \"X\");");
+    assert_eq!(project.run().exits(1).failed(), ["SecondTest#currency"]);
 }
 
 #[test]

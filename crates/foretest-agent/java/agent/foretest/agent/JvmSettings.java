@@ -44,6 +44,7 @@ final class JvmSettings {
 
   static void settingProperty(String key) {
     StartProperties.setting(key);
+    property(key).isSetByProject |= new Callers().isProject();
     mayChange(key);
   }
 
@@ -76,7 +77,9 @@ final class JvmSettings {
   /** The subject is a class whose static setter is called, or a logger. */
   static void changing(Object subject) {
     if (subject == Locale.class || subject == TimeZone.class) {
-      (subject == Locale.class ? LOCALE : TIME_ZONE).change();
+      Setting setting = subject == Locale.class ? LOCALE : TIME_ZONE;
+      setting.isSetByProject |= new Callers().isProject();
+      setting.change();
     } else if (subject instanceof Class
         ? !new Callers().isHousekeeping()
         : new Callers().isProject()) {
@@ -177,6 +180,9 @@ final class JvmSettings {
     /** Who gave it its value, or null. */
     Observation author;
 
+    /** Frameworks set some for themselves, which must not make every context count as changed. */
+    volatile boolean isSetByProject;
+
     long original;
     long before;
     private boolean hasOriginal;
@@ -205,6 +211,9 @@ final class JvmSettings {
       Author.readFill(author);
       if (changingIn == Wire.drains) {
         Author.readFill(Author.of(writer));
+      }
+      if (isSetByProject) {
+        SpringContexts.readingFrom(author);
       }
     }
 

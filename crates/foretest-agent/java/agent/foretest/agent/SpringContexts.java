@@ -59,7 +59,7 @@ final class SpringContexts {
     return writer != null && writer.kind == Observation.Kind.SPRING_CONTEXT ? writer : null;
   }
 
-  /** This thread reads what this author left in one of the project's fields or maps. */
+  /** This thread reads what this author left in a field, a map or a setting of the JVM. */
   static void readingFrom(Observation author) {
     if (Author.isOfTests(author) && starting() != null) {
       synchronized (SharedState.LOCK) {
