@@ -50,8 +50,9 @@ final class ContextStart {
     if (!hasBeans) {
       return;
     }
-    digest += digestOfSettings();
-    Databases.started(context, digestOfSettings());
+    long settings = digestOfSettings();
+    digest += settings;
+    Databases.started(context, settings);
     Object testClass = LibraryFields.get(configuration, "testClass");
     String detail =
         nanos / 1_000_000

@@ -16,9 +16,6 @@ final class Databases {
     "insert", "update", "delete", "merge", "into", "next", "nextval", "setval", "create", "drop"
   };
 
-  private static Observation authors;
-  private static Observation lastAuthor;
-
   /** They only pass statements on to a driver, which has the hooks too. */
   private static final String[] WRAPPERS = {
     "com/zaxxer/hikari/", "liquibase/", "org/flywaydb/", "org/hibernate/", "org/springframework/"
@@ -36,12 +33,7 @@ final class Databases {
   private Databases() {}
 
   static boolean isWrapper(String className) {
-    for (String prefix : WRAPPERS) {
-      if (className.startsWith(prefix)) {
-        return true;
-      }
-    }
-    return false;
+    return Exemptions.startsWithAny(className, WRAPPERS);
   }
 
   static void opening(String url) {

@@ -254,7 +254,7 @@ public final class Exemptions {
   }
 
   /** A prefix that ends with a dot stands for that one class. */
-  private static boolean startsWithAny(String name, String[] prefixes) {
+  static boolean startsWithAny(String name, String[] prefixes) {
     String whole = name.concat(".");
     for (String prefix : prefixes) {
       if (whole.startsWith(prefix)) {

@@ -110,8 +110,9 @@ final class Scans {
       return null;
     }
     List<String> filters = new ArrayList<>();
+    boolean findsBeans = new Callers().isBeneath(COMPONENT_SCAN);
     for (Object include : (List<?>) includes) {
-      filters.add(spelling(include, new Callers().isBeneath(COMPONENT_SCAN)));
+      filters.add(spelling(include, findsBeans));
     }
     if (!filters.contains(null)) {
       return filters;
