@@ -18,6 +18,7 @@ fn under_gradle_an_edit_reaches_inline_callers_and_java() {
     project.edit(LIMITS, "full > cap", "full > gap");
     assert!(!project.run().exits(3).says("Limits.kt:5:").mentions("file:"));
     project.edit(LIMITS, "full > gap", "full > cap");
+    let limits = project.read(LIMITS);
 
     let watcher = Piped::start(project.command().args(["watch", "--format", "json", "--no-confirm"]));
     watcher.next_round().exits(0);
@@ -36,7 +37,7 @@ fn under_gradle_an_edit_reaches_inline_callers_and_java() {
     watcher.next_round().exits(1);
     project.remove(LIMITS);
     watcher.next_round().exits(3).says("Unresolved reference");
-    project.git(&["checkout", "--quiet", "."]);
+    project.write(LIMITS, limits);
     watcher.next_round().exits(0);
 }
 
