@@ -16,6 +16,8 @@ use super::tasks::{self, Task};
 
 /// A round may show that tests read more than was known. After this many, the whole suite settles it.
 const ROUNDS_WITH_WRITERS: usize = 2;
+/// A run that is red anyway spends no more than this on a round, since that cannot change its verdict.
+const ROUND_SECONDS_WHEN_RED: f64 = 3.0;
 
 /// What shows that a test's pass was not made in the build's state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +94,8 @@ impl RerunQueue {
         due.retain(|&(_, predecessors)| predecessors != Predecessors::WholeOrder || !results.any_failed());
         let due = keep_runnable(&due, &|due| may_run(context, state, results, due));
         let (&(first, predecessors), tests) = (due.first()?, with_predecessors(context, state, &due));
-        if context.seconds_left().is_some_and(|left| context.seconds(&tests) > left) {
+        let limits = [context.seconds_left(), results.any_failed().then_some(ROUND_SECONDS_WHEN_RED)];
+        if limits.into_iter().flatten().any(|limit| context.seconds(&tests) > limit) {
             return None;
         }
         *self.rounds.entry(suite).or_default() += 1;
