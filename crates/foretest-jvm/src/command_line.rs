@@ -23,6 +23,7 @@ const COMMON: Files = java_files!(
         "foretest/runner/Driver.java",
         "foretest/runner/Events.java",
         "foretest/runner/Main.java",
+        "foretest/runner/MemoryDatabases.java",
         "foretest/runner/Message.java",
         "foretest/runner/ProjectLoader.java",
         "foretest/runner/Redefinition.java",

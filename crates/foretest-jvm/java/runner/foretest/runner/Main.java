@@ -107,6 +107,7 @@ public final class Main implements Runnable {
   private void reload(List<String> folders) throws Exception {
     if (ProjectLoader.current != null) {
       SpringTests.closeContexts();
+      MemoryDatabases.dropAll();
       driver.close();
     }
     ProjectLoader.replace(folders);

@@ -20,7 +20,6 @@ final class SpringTests {
     Reflection.call(Reflection.call(manager, "getTestContext"), "getApplicationContext");
   }
 
-  /** Closing a context also drops its in-memory database. */
   static void closeContexts() throws Exception {
     Class<?> delegate = Reflection.find(PACKAGE + "cache.DefaultCacheAwareContextLoaderDelegate");
     if (delegate == null) {
