@@ -36,6 +36,7 @@ mod report;
 mod run;
 mod selection;
 mod server;
+mod shared_database;
 mod shared_records;
 mod signals;
 mod similarity;

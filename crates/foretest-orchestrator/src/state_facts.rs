@@ -153,7 +153,7 @@ pub(crate) fn changed_state(trace: &Trace) -> impl Iterator<Item = (StateId, &st
     })
 }
 
-fn state_id(class: &str, field: &str) -> StateId {
+pub(crate) fn state_id(class: &str, field: &str) -> StateId {
     Fingerprinter::default().add(class).add(field).finish().0
 }
 

@@ -16,6 +16,7 @@ mod results;
 mod rounds;
 mod shared_files;
 mod shared_state;
+mod start_reads;
 mod summary;
 mod tasks;
 mod warming;

@@ -16,6 +16,7 @@ use super::failures::WRONG_STATE;
 use super::recorder::Finished;
 use super::reruns::{RerunReason, missed_its_change};
 use super::shared_state::JvmId;
+use super::start_reads;
 use super::tasks::{Task, TaskKind};
 use super::workers::{Report, WorkerPool};
 use crate::Update;
@@ -202,6 +203,9 @@ impl Execution<'_> {
         mut finished: Finished,
     ) -> Finished {
         let context = &self.context;
+        if let Some(trace) = &mut finished.trace {
+            start_reads::settle(context, &self.state, jvm, test, trace);
+        }
         let mut stamp = None;
         if root == context.inventory.tests[test].roots[0] {
             stamp = self.state.note_run(context, jvm, test, finished.trace.as_ref()).build_state;

@@ -72,6 +72,13 @@ impl SharedState {
         self.jvms.entry(jvm).or_default().requests.push(tests);
     }
 
+    /// Whether this JVM has run just what the build runs before the test.
+    pub(super) fn is_next_in_whole_order(&self, context: &Context<'_>, jvm: JvmId, test: usize) -> bool {
+        let mut earlier = (0..test).rev().take_while(|&other| self.order.jvm(other) == self.order.jvm(test));
+        let previous = earlier.find(|&other| !context.is_excluded(other));
+        self.jvms.get(&jvm).map_or(previous.is_none(), |log| !log.has_left_the_order && log.last == previous)
+    }
+
     /// Notes that the test ran next in this JVM. With no trace, it is taken to have done as before.
     pub(super) fn note_run(
         &mut self,
@@ -81,10 +88,9 @@ impl SharedState {
         trace: Option<&Trace>,
     ) -> ObservedRun {
         let uses = trace.map_or_else(|| self.order.uses(test).clone(), state_use);
-        let mut earlier = (0..test).rev().take_while(|&other| self.order.jvm(other) == self.order.jvm(test));
-        let previous = earlier.find(|&other| !context.is_excluded(other));
+        let is_whole_order = self.is_next_in_whole_order(context, jvm, test);
         let log = self.jvms.entry(jvm).or_default();
-        log.has_left_the_order |= log.last != previous;
+        log.has_left_the_order = !is_whole_order;
         log.last = Some(test);
         let stamp = log.state.run(self.order.name(test), &uses);
         let is_too_early =
@@ -94,11 +100,7 @@ impl SharedState {
             context.jvms.warm.preload_less();
         }
         let is_build_state = !was_too_early && stamp == self.order.stamp_for(test, &uses.reads);
-        let observed = ObservedRun {
-            jvm,
-            build_state: is_build_state.then_some(stamp),
-            is_whole_order: !log.has_left_the_order,
-        };
+        let observed = ObservedRun { jvm, build_state: is_build_state.then_some(stamp), is_whole_order };
         self.latest.insert(test, observed);
         let Some(trace) = trace else { return observed };
         self.note_changes(context, test, trace);

@@ -180,6 +180,15 @@ final class Callers {
     return false;
   }
 
+  boolean hasProjectFrame() {
+    for (StackTraceElement frame : frames) {
+      if (ProjectClass.named(frame.getClassName()) != null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   static String nameOf(StackTraceElement frame) {
     return frame.getClassName() + '.' + frame.getMethodName();
   }

@@ -28,6 +28,10 @@ final class Databases {
       "jdbc:h2:mem:\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
 
   private static final Database COMMON = new Database(null, StateName.of(OWNER, "database"));
+
+  /** It only counts for the class that starts the context in the build: see start_reads.rs. */
+  private static final StateName AT_A_START = StateName.of(OWNER, "database, as a context starts");
+
   private static final Map<String, Database> BY_URL = new ConcurrentHashMap<>();
 
   private Databases() {}
@@ -140,7 +144,15 @@ final class Databases {
         // The start left no author, and a static field may lead here from another context.
         Author.readFill(context);
         Author.readFill(authors);
-        name.use(StateName.READ_AS_FOUND);
+        if (this != COMMON || SpringContexts.starting() == null) {
+          name.use(StateName.READ_AS_FOUND);
+        } else if (new Callers().hasProjectFrame()) {
+          // A framework only sets the database up, but a bean may keep what it finds there.
+          name.use(StateName.READ_AS_FOUND);
+          SpringContexts.readingFrom(authors);
+        } else {
+          AT_A_START.use(StateName.READ);
+        }
       }
     }
 
