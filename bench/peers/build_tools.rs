@@ -172,6 +172,7 @@ impl Gradle {
         if !self.root.join("src/main").is_dir() {
             return Err("the benchmark can only derive a Gradle build from a single module".into());
         }
+        succeed(maven(&self.root).arg("compile"))?;
         let launch = crate::floor::first_launch(&self.root)?;
         fs_err::write(self.root.join("launch.json"), serde_json::to_vec(&launch)?)?;
         fs_err::write(self.root.join("settings.gradle"), "")?;

@@ -1,7 +1,7 @@
 //! One example of each language construct, with what is expected of it written in its source.
 //!
-//! A comment such as `// expect 3: uses a b, not c, reads T.X, writes T.Y` stands above each test. It gives
-//! the result, methods that the test must and must not depend on, and its use of shared state.
+//! A comment such as `// expect 3: uses a b, not c, reads T.X, writes T.Y, keeps T.Z` stands above each test.
+//! It gives the result, methods that the test must and must not depend on, and its use of shared state.
 
 use crate::harness::{Compiled, Ran};
 
@@ -42,6 +42,7 @@ fn faults_of(ran: &Ran, expected: &str) -> Vec<String> {
                 ("reads", _) => ran.reads().iter().any(|state| state.ends_with(name)),
                 ("writes", "nothing") => ran.writes().is_empty(),
                 ("writes", _) => ran.writes().iter().any(|state| state.ends_with(name)),
+                ("keeps", _) => !ran.writes().iter().any(|state| state.ends_with(name)),
                 _ => panic!("`{verb}` means nothing"),
             };
             if !holds {
@@ -65,4 +66,9 @@ fn the_constructs_of_java_17() {
 #[test]
 fn a_pool_of_buffers_only_passes_on_its_making_and_leftover_text() {
     check(8, "Pools", include_str!("../java/targets/Pools.java"));
+}
+
+#[test]
+fn a_setting_of_the_jvm_only_reaches_those_who_may_read_it() {
+    check(8, "Settings", include_str!("../java/targets/Settings.java"));
 }

@@ -2,12 +2,18 @@ package targets;
 
 import java.lang.ref.SoftReference;
 import java.util.ArrayDeque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.LockSupport;
 
 /** Buffers that tests borrow in turn. */
 public class Pools {
   static final SoftReference<ArrayDeque<char[]>> ARRAYS = new SoftReference<>(new ArrayDeque<>());
   static final SoftReference<ArrayDeque<StringBuilder>> BUILDERS =
       new SoftReference<>(new ArrayDeque<>());
+
+  static final ThreadLocal<SoftReference<ArrayDeque<char[]>>> OF_THREADS =
+      ThreadLocal.withInitial(() -> new SoftReference<>(new ArrayDeque<>()));
 
   // expect 4: uses size, writes Pools.ARRAYS
   public static int makesTheArray() {
@@ -44,8 +50,39 @@ public class Pools {
     return borrowBuilder(0, true);
   }
 
+  // expect 4: uses size, writes Pools.OF_THREADS
+  public static int makesThisThreadsArray() {
+    return borrow(OF_THREADS.get().get(), 0);
+  }
+
+  // expect 1: writes nothing
+  public static int borrowsInAThreadThatLivesOn() throws Exception {
+    Executor background =
+        task -> {
+          Thread thread =
+              new Thread(
+                  () -> {
+                    task.run();
+                    LockSupport.park();
+                  });
+          thread.setDaemon(true);
+          thread.start();
+        };
+    return CompletableFuture.supplyAsync(() -> borrow(OF_THREADS.get().get(), 0), background).get()
+        / 4
+        * one();
+  }
+
+  // expect 4: uses size, not one
+  public static int borrowsInThisThreadAgain() {
+    return borrow(OF_THREADS.get().get(), 0);
+  }
+
   private static int borrowArray(int value) {
-    ArrayDeque<char[]> pool = ARRAYS.get();
+    return borrow(ARRAYS.get(), value);
+  }
+
+  private static int borrow(ArrayDeque<char[]> pool, int value) {
     char[] array = pool.isEmpty() ? new char[size()] : pool.pop();
     array[0] = (char) value;
     pool.push(array);

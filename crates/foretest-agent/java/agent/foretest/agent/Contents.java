@@ -50,10 +50,16 @@ final class Contents {
   /** Another thread may tie a chain of entries into a loop while it is read. */
   private static final int LONGEST_CHAIN = 1 << 22;
 
+  /** It differs from the digest of a soft reference that is no pool. */
+  private static final long ANY_POOL = 1;
+
   /** The objects that the last digest met, and how much reading it took. */
   final List<Object> held = new ArrayList<>();
 
   int work;
+
+  /** The {@linkplain BufferPools kinds of buffer} in the pools that the last digest met. */
+  long buffers;
 
   /** Whether a look-up leaves the container as it is, and calls nothing but the key. */
   static boolean hasSeparateKeys(SharedObject shared, Object container) {
@@ -84,6 +90,10 @@ final class Contents {
   long digest(Object object, Layout layout) {
     held.clear();
     work = 1;
+    buffers = 0;
+    if (isPool(object)) {
+      return ANY_POOL;
+    }
     switch (layout.kind) {
       case OBJECT_ARRAY:
         return ofElements((Object[]) object, Integer.MAX_VALUE);
@@ -168,12 +178,21 @@ final class Contents {
         for (int i = 0; entries != null && i < entries.length; i++) {
           Object entry = entries[i];
           if (entry != null && at(entry, REFERENT) == local) {
-            digest += hold(at(entry, LOCAL_VALUE));
+            Object value = at(entry, LOCAL_VALUE);
+            // Which threads have a pool is down to chance.
+            digest += value != null && isPool(value) ? 0 : hold(value);
           }
         }
       }
     }
     return digest;
+  }
+
+  /** If so, it adds to {@link #buffers}. */
+  private boolean isPool(Object object) {
+    long kinds = BufferPools.kindsIn(object);
+    buffers |= kinds == BufferPools.NOT_A_POOL ? 0 : kinds;
+    return kinds != BufferPools.NOT_A_POOL;
   }
 
   private long hold(Object value) {

@@ -204,13 +204,9 @@ final class Heap {
   }
 
   private static long digestOf(SharedObject shared, Object object) {
-    long buffers = BufferPools.kindsIn(object);
-    if (buffers != BufferPools.NOT_A_POOL) {
-      CONTENTS.held.clear();
-      CONTENTS.work = 1;
-      return shared.digest | buffers;
-    }
-    return CONTENTS.digest(object, shared.layout) + shared.mockUse;
+    long digest = CONTENTS.digest(object, shared.layout);
+    shared.buffers |= CONTENTS.buffers;
+    return digest + shared.buffers + shared.mockUse;
   }
 
   private static boolean isBeyondComparing(SharedObject shared) {

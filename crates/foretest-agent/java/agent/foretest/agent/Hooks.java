@@ -80,6 +80,8 @@ public final class Hooks {
     SIZE,
     GET_DEFAULT,
     CHANGE_SETTING,
+    GET_NETWORK_SETTING,
+    CHANGE_NETWORK_SETTING,
     /** A field, and its object. */
     GET_FIELD,
     SET_FIELD,
@@ -342,6 +344,8 @@ public final class Hooks {
         Connections.binding(subject, second);
         break;
       case CONNECT:
+        // The JDK keeps what it has made of those settings, and may not ask for them again.
+        JvmSettings.readingNetworkSettings();
         if (Connections.leavesJvm(subject) && !Services.isConnecting()) {
           unseen("opens a connection to something outside its JVM");
         }

@@ -9,11 +9,13 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.TimeZone;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.logging.Logger;
 
 /**
  * State that the JDK and loggers keep for the whole JVM: system properties, the default locale and
- * time zone, and the rest, which has no hook for its readers and so counts as read by every test.
+ * time zone, the defaults for connections, and the rest, which has no hook for its readers and so
+ * counts as read by every test.
  */
 @SuppressWarnings("removal") // Projects may still have a security manager.
 final class JvmSettings {
@@ -21,11 +23,15 @@ final class JvmSettings {
   static final PrintStream FIRST_ERR = System.err;
 
   private static final StateName PROPERTIES = StateName.of("java/lang/System", "properties");
+  private static final StateName NETWORK = StateName.of("java/net/URLConnection", "defaults");
   private static final StateName OTHERS = StateName.of("java/lang/System", "settings");
 
   private static final Map<String, Setting> BY_PROPERTY = new ConcurrentHashMap<>();
-  private static final Setting LOCALE = new Setting(Locale.class, "default");
-  private static final Setting TIME_ZONE = new Setting(TimeZone.class, "default");
+  private static final Setting LOCALE =
+      new Setting(Locale.class, StateName.of("java/util/Locale", "default"));
+  private static final Setting TIME_ZONE =
+      new Setting(TimeZone.class, StateName.of("java/util/TimeZone", "default"));
+  private static final List<Setting> OF_NETWORK = new CopyOnWriteArrayList<>();
   private static final List<Setting> READ_BY_ALL = new ArrayList<>();
   private static final List<Setting> CHANGING = new ArrayList<>();
 
@@ -83,7 +89,21 @@ final class JvmSettings {
     } else if (subject instanceof Class
         ? !new Callers().isHousekeeping()
         : new Callers().isProject()) {
-      readByAll(subject).change();
+      among(READ_BY_ALL, subject, OTHERS).change();
+    }
+  }
+
+  static void readingNetworkSettings() {
+    for (Setting setting : OF_NETWORK) {
+      setting.read();
+    }
+    NETWORK.use(StateName.READ_AS_FOUND);
+  }
+
+  /** The subject is the class whose static setter is called. */
+  static void changingNetworkSetting(Object subject) {
+    if (!new Callers().isHousekeeping()) {
+      among(OF_NETWORK, subject, NETWORK).change();
     }
   }
 
@@ -123,15 +143,15 @@ final class JvmSettings {
     return BY_PROPERTY.get(key);
   }
 
-  private static Setting readByAll(Object subject) {
+  private static Setting among(List<Setting> settings, Object subject, StateName name) {
     synchronized (SharedState.LOCK) {
-      for (Setting setting : READ_BY_ALL) {
+      for (Setting setting : settings) {
         if (setting.subject.get() == subject) {
           return setting;
         }
       }
-      Setting setting = new Setting(subject, null);
-      READ_BY_ALL.add(setting);
+      Setting setting = new Setting(subject, name);
+      settings.add(setting);
       return setting;
     }
   }
@@ -195,13 +215,10 @@ final class JvmSettings {
       this.name = PROPERTIES;
     }
 
-    Setting(Object subject, String field) {
+    Setting(Object subject, StateName name) {
       this.key = null;
       this.subject = new WeakReference<>(subject);
-      this.name =
-          field == null
-              ? OTHERS
-              : StateName.of(((Class<?>) subject).getName().replace('.', '/'), field);
+      this.name = name;
     }
 
     void read() {

@@ -20,6 +20,9 @@ final class SharedObject extends WeakReference<Object> {
   /** Of its contents, when they were last compared. */
   long digest;
 
+  /** The {@linkplain BufferPools kinds of buffer} that it has ever been seen to hold. */
+  long buffers;
+
   /** Who changed its contents, and the same without those who changed single keys. */
   Observation authors;
 

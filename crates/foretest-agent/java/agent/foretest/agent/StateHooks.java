@@ -48,6 +48,12 @@ final class StateHooks {
       case CHANGE_SETTING:
         JvmSettings.changing(subject);
         break;
+      case GET_NETWORK_SETTING:
+        JvmSettings.readingNetworkSettings();
+        break;
+      case CHANGE_NETWORK_SETTING:
+        JvmSettings.changingNetworkSetting(subject);
+        break;
       case GET_FIELD:
       case SET_FIELD:
         SharedState.useReflectively((Field) subject, second, event == Hooks.Event.SET_FIELD);

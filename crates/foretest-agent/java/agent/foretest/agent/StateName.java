@@ -31,7 +31,7 @@ final class StateName {
    */
   static final int EXACTLY = 64;
 
-  /** A test that uses more keys than this counts as using all. */
+  /** A test that reads more keys than this counts as reading all, and likewise for writes. */
   private static final int MOST_KEYS = 64;
 
   private static final Map<String, StateName> BY_NAME = new HashMap<>();
@@ -57,7 +57,8 @@ final class StateName {
 
   private StateName anyKey;
   private LongMap<StateName> byKey;
-  private int keysUsed;
+  private int keysRead;
+  private int keysWritten;
   private int keysUsedIn;
 
   private StateName(String owner, String name) {
@@ -161,12 +162,12 @@ final class StateName {
 
   void readKey(long key, int ways) {
     use(ways);
-    StateName one = ofKey(key);
+    StateName one = ofKey(key, false);
     (one != null ? one : anyKey()).use(ways);
   }
 
   void writeKey(long key, int ways) {
-    StateName one = ofKey(key);
+    StateName one = ofKey(key, (ways & (REPLACED | ADDED_TO)) != 0);
     (one != null ? one : this).use(ways);
     anyKey().use(ways);
   }
@@ -179,16 +180,25 @@ final class StateName {
   }
 
   /** Null if the key has no name, or if too many were used. A key may be a secret, so is hashed. */
-  private StateName ofKey(long key) {
+  private StateName ofKey(long key, boolean isWrite) {
     StateName one = byKey == null ? null : byKey.get(key);
     if (one != null && one.uses != 0) {
       return one;
-    } else if (key == Digests.NO_KEY || keysUsedIn == Wire.drains && keysUsed >= MOST_KEYS) {
+    } else if (key == Digests.NO_KEY
+        || keysUsedIn == Wire.drains && (isWrite ? keysWritten : keysRead) >= MOST_KEYS) {
       return null;
     }
     synchronized (Wire.LOCK) {
-      keysUsed = keysUsedIn == Wire.drains ? keysUsed + 1 : 1;
-      keysUsedIn = Wire.drains;
+      if (keysUsedIn != Wire.drains) {
+        keysRead = 0;
+        keysWritten = 0;
+        keysUsedIn = Wire.drains;
+      }
+      if (isWrite) {
+        keysWritten++;
+      } else {
+        keysRead++;
+      }
       if (byKey == null) {
         byKey = new LongMap<>();
       }

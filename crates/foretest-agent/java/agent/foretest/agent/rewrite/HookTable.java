@@ -181,19 +181,29 @@ public final class HookTable {
     in("java/util/TimeZone");
     add(Event.GET_DEFAULT, CLASS, NONE, "getDefaultRef(");
     add(Event.CHANGE_SETTING, CLASS, NONE, "setDefault(");
+    in("java/lang/Thread", "sun/security/jca/Providers");
+    add(
+        Event.CHANGE_SETTING,
+        CLASS,
+        NONE,
+        "setDefaultUncaughtExceptionHandler(",
+        "setProviderList(");
     in(
-        "java/lang/Thread",
         "java/net/Authenticator",
         "java/net/CookieHandler",
+        "java/net/HttpURLConnection",
         "java/net/ProxySelector",
         "java/net/ResponseCache",
-        "javax/net/ssl/SSLContext");
-    add(Event.CHANGE_SETTING, CLASS, NONE, "setDefault(", "setDefaultUncaughtExceptionHandler(");
-    in(
-        "java/net/HttpURLConnection",
         "javax/net/ssl/HttpsURLConnection",
-        "sun/security/jca/Providers");
-    add(Event.CHANGE_SETTING, CLASS, NONE, "setFollowRedirects(", "setDefault", "setProviderList(");
+        "javax/net/ssl/SSLContext");
+    add(Event.CHANGE_NETWORK_SETTING, CLASS, NONE, "setDefault", "setFollowRedirects(");
+    add(Event.GET_NETWORK_SETTING, CLASS, NONE, "getDefault", "getFollowRedirects(");
+    add(
+        Event.GET_NETWORK_SETTING,
+        CLASS,
+        NONE,
+        "requestPasswordAuthentication(",
+        "<init>(Ljava/net/URL;");
     in(
         "java/util/logging/Logger",
         "ch/qos/logback/classic/Logger",
