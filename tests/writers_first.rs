@@ -76,6 +76,21 @@ fn a_test_that_needs_a_clean_writer_gets_it_and_nothing_else() {
 }
 
 #[test]
+fn a_new_test_is_taken_to_share_state_as_its_class_does_and_so_runs_once() {
+    let project = Project::fixture("writers-first");
+    project.edit(WRITER, "@Test\n  void loads", "@org.junit.jupiter.api.BeforeAll static void setUp");
+    project.edit(WRITER, "class AWriterTest {", "class AWriterTest { @Test void first() {}");
+    project.run().exits(0);
+
+    project.edit(READER, "class CReaderTest {", "class CReaderTest { @Test void more() { Rates.rate(); }");
+    assert_eq!(started(&project.run().exits(0)), "ACC");
+
+    // The readers now follow another writer.
+    project.edit(WRITER, "class AWriterTest {", "class AWriterTest { @Test void third() {}");
+    assert_eq!(started(&project.run().exits(0)), "AACCD");
+}
+
+#[test]
 fn a_crash_between_writer_and_reader_does_not_hide_the_reader_s_failure() {
     let project = recorded();
     // It reads the rate, so it is among the tests in order.

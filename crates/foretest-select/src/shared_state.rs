@@ -170,12 +170,13 @@ impl BuildOrder {
     }
 
     /// Sorts batches of tests into sets that must keep their order in one JVM, since one changes what
-    /// another reads. Each set holds indexes into `batches`. A batch that is in no set may run anywhere.
+    /// another uses. Each set holds indexes into `batches`. A batch that is in no set may run anywhere.
     pub fn tied_sets(&self, batches: &[&[usize]]) -> Vec<Vec<usize>> {
         let mut users: BTreeMap<(usize, StateId), [Vec<usize>; 2]> = BTreeMap::new();
         for (batch, tests) in batches.iter().enumerate() {
             for Entry { jvm, uses, .. } in tests.iter().map(|&test| &self.tests[test]) {
-                for &state in &uses.reads {
+                // A test that writes the value which is there already is not seen to write, so its order matters too.
+                for &state in uses.reads.iter().chain(&uses.writes) {
                     users.entry((*jvm, state)).or_default()[0].push(batch);
                 }
                 for (state, _) in uses.changes() {

@@ -10,6 +10,7 @@ mod context;
 mod early;
 mod failures;
 mod first_failures;
+mod new_tests;
 mod recorder;
 mod reruns;
 mod results;
@@ -123,8 +124,13 @@ impl<'a> Execution<'a> {
         }
         loop {
             let jobs = plan.jobs(inventory, &waiting, self.recorder.ended());
-            let tasks = tasks::arrange(&self.context, &self.state, jobs);
-            let flow = self.run_round(tasks, "changes shared state that a test at risk reads")?;
+            let readers = self.readers_of_new_tests();
+            let tasks = tasks::arrange(&self.context, &self.state, jobs, &readers);
+            let reason = match readers.is_empty() {
+                true => "changes shared state that a test at risk reads",
+                false => "shares state with a new test, or with another that is at risk",
+            };
+            let flow = self.run_round(tasks, reason)?;
             if flow.is_continue() || self.results.any_failed() {
                 return Ok(());
             }
@@ -132,6 +138,16 @@ impl<'a> Execution<'a> {
                 waiting[test] = false;
             }
         }
+    }
+
+    /// The clean tests that will meet other state once the new tests have run. Running them in the same
+    /// round spares a second run of all their writers.
+    fn readers_of_new_tests(&mut self) -> Tests {
+        let selection = &self.context.options.selection;
+        if selection.budget.is_some() || selection.shard.is_some() || !self.recorder.ended().is_empty() {
+            return Tests::new();
+        }
+        self.state.victims().into_iter().filter(|&test| self.recorder.is_clean(test)).collect()
     }
 
     /// Renews the passes of the tests whose contexts came out as on record, and runs the others.

@@ -5,6 +5,7 @@ use foretest_select::{BuildOrder, JvmState, Stamp, StateId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::{Context, Tests};
+use super::new_tests::guess_state_uses;
 use crate::state_facts::{RecordedUse, build_order, changed_state, state_use};
 
 /// Names a JVM of this run.
@@ -29,6 +30,8 @@ pub(super) struct SharedState {
     order: BuildOrder,
     /// The tests whose uses in `order` are from this run, and not from a record.
     relearned: FxHashSet<usize>,
+    /// The tests whose uses were at first taken from the rest of their class.
+    guessed: FxHashSet<usize>,
     /// What tests have read in runs that did not count. It may call for more writers.
     more_reads: FxHashMap<usize, Vec<StateId>>,
     /// For each test, the state that it was expected to meet when it last passed or when the run began.
@@ -55,9 +58,17 @@ impl SharedState {
     pub(super) fn new(context: &Context<'_>) -> Self {
         let tests = &context.inventory.tests;
         let mut order = build_order(context.inventory);
+        let settled: Vec<Stamp> = (0..tests.len()).map(|test| order.stamp(test)).collect();
+        let guesses = guess_state_uses(tests).into_iter().filter(|(test, _)| context.plan.allowed[*test]);
+        let mut guessed = FxHashSet::default();
+        for (test, uses) in guesses {
+            order.set_uses(test, uses);
+            guessed.insert(test);
+        }
         Self {
-            settled: (0..tests.len()).map(|test| order.stamp(test)).collect(),
+            settled,
             relearned: FxHashSet::default(),
+            guessed,
             order,
             more_reads: FxHashMap::default(),
             jvms: FxHashMap::default(),
@@ -105,7 +116,9 @@ impl SharedState {
         let Some(trace) = trace else { return observed };
         self.note_changes(context, test, trace);
         // In another state a test may fill a cache that the build has filled, so what it wrote is no guide.
-        let is_known = self.relearned.contains(&test) || context.inventory.tests[test].state_use.is_some();
+        let is_known = self.relearned.contains(&test)
+            || self.guessed.contains(&test)
+            || context.inventory.tests[test].state_use.is_some();
         if is_build_state || !is_known {
             self.relearned.insert(test);
             self.order.set_uses(test, uses);

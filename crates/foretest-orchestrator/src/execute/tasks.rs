@@ -32,8 +32,14 @@ pub(super) enum TaskKind {
 }
 
 /// The tasks for the plan's jobs, with the writers that those need as far as flags and budget allow.
-pub(super) fn arrange(context: &Context<'_>, state: &SharedState, jobs: Vec<Job>) -> Vec<Task> {
-    let writers = missing_writers(context, state, &jobs);
+/// `readers` are clean tests whose shared state those jobs are expected to change.
+pub(super) fn arrange(
+    context: &Context<'_>,
+    state: &SharedState,
+    jobs: Vec<Job>,
+    readers: &Tests,
+) -> Vec<Task> {
+    let writers = missing_tests(context, state, &jobs, readers);
     let batches: Vec<&[usize]> = jobs.iter().chain(&writers).map(|job| &job.tests[..]).collect();
     let mut tasks: Vec<Vec<Task>> =
         jobs.iter().map(|job| vec![Task { job: job.clone(), kind: TaskKind::Free }]).collect();
@@ -58,7 +64,7 @@ pub(super) fn arrange(context: &Context<'_>, state: &SharedState, jobs: Vec<Job>
 }
 
 /// One job for each group of the tests that have to join the plan.
-fn missing_writers(context: &Context<'_>, state: &SharedState, jobs: &[Job]) -> Vec<Job> {
+fn missing_tests(context: &Context<'_>, state: &SharedState, jobs: &[Job], readers: &Tests) -> Vec<Job> {
     let mut spare = context.seconds_left().map(|left| left - jobs.iter().map(|job| job.seconds).sum::<f64>());
     let mut planned: Vec<Tests> = vec![Tests::new(); context.inventory.suites.len()];
     for job in jobs {
@@ -66,7 +72,8 @@ fn missing_writers(context: &Context<'_>, state: &SharedState, jobs: &[Job]) -> 
     }
     let mut writers = Vec::new();
     for (suite, planned) in planned.iter().enumerate().filter(|(_, planned)| !planned.is_empty()) {
-        let mut missing = &state.with_writers(context, planned) - planned;
+        let readers = readers.iter().copied().filter(|&test| context.inventory.tests[test].suite == suite);
+        let mut missing = &state.with_writers(context, &(planned | &readers.collect())) - planned;
         missing.retain(|&test| context.plan.allowed[test]);
         let missing = Vec::from_iter(&context.with_whole_groups(&missing) - planned);
         if let Some(spare) = &mut spare {
