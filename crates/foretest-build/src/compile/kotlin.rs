@@ -132,8 +132,7 @@ impl Update<'_> {
                 .iter()
                 .map(|entry| self.snapshot_of(entry))
                 .collect::<Result<_>>()?,
-            also_on_class_path: None,
-            is_warm_up: false,
+            warm_up_against: None,
         };
         let files: BTreeSet<PathBuf> = sources.keys().cloned().collect();
         if let Some(messages) = self.services.compile_kotlin(kotlinc, &request, &files, self.cancel)?.failure

@@ -25,21 +25,20 @@ pub(super) struct KotlinRequest {
     pub(super) changes: Option<(Vec<PathBuf>, Vec<PathBuf>)>,
     /// One file for each entry of the class path. The JVM makes those that are missing.
     pub(super) snapshots: Vec<PathBuf>,
-    /// A folder that counts as a friend too.
-    pub(super) also_on_class_path: Option<PathBuf>,
-    /// The JVM then answers at once, and compiles several times whenever it is idle.
-    pub(super) is_warm_up: bool,
+    /// For a warm-up, the folder with the unit's real classes. The JVM then answers at once, and compiles
+    /// several times whenever it is idle.
+    pub(super) warm_up_against: Option<PathBuf>,
 }
 
 impl KotlinRequest {
     pub(super) fn words(&self, kotlinc: &Kotlinc) -> Vec<String> {
         let lines = |paths: &[PathBuf]| paths.iter().map(|path| text(path)).collect::<Vec<_>>().join("\n");
         let with_extra =
-            |paths: &[PathBuf]| paths.iter().chain(&self.also_on_class_path).cloned().collect::<Vec<_>>();
+            |paths: &[PathBuf]| paths.iter().chain(&self.warm_up_against).cloned().collect::<Vec<_>>();
         let (modified, removed) = self.changes.clone().unwrap_or_default();
         let mut words = vec![text(&self.caches), text(&self.destination), self.changes.is_some().to_string()];
         words.extend([&modified, &removed, &kotlinc.class_path, &self.snapshots].map(|paths| lines(paths)));
-        words.push(self.is_warm_up.to_string());
+        words.push(self.warm_up_against.is_some().to_string());
         words.extend(kotlinc.options.iter().cloned());
         words.extend([
             "-d".into(),

@@ -171,8 +171,7 @@ impl Services {
                 destination: scratch.join("classes"),
                 changes: edited.map(|source| (vec![source.clone()], Vec::new())),
                 snapshots: Vec::new(),
-                also_on_class_path: Some(unit.class_folder().to_owned()),
-                is_warm_up: true,
+                warm_up_against: Some(unit.class_folder().to_owned()),
             };
             service.send_words(request.words(kotlinc), &sources);
         }

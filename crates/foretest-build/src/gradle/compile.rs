@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use foretest_core::{Cancel, Result};
 
+use super::log::{self, TaskLog};
 use super::{init_script, program};
 use crate::channel::Channel;
 use crate::{BuildOptions, text};
@@ -38,18 +39,12 @@ pub(crate) fn compile(
     Ok(tasks.iter().filter_map(|task| Some((task.clone(), outcome(task)?))).collect())
 }
 
-/// Reads the log of a build that failed. Gradle repeats a task's heading whenever it prints again.
-fn outcome_in(log: &str, task: &str) -> Option<TaskOutcome> {
-    let log = log.replace("\r\n", "\n");
-    let (work, _) = log.split_once("\nFAILURE: ").filter(|(_, report)| report.contains("BUILD FAILED"))?;
-    let sections = work.split("> Task ").filter_map(|section| {
-        let (heading, printed) = section.split_once('\n')?;
-        let (name, status) = heading.split_once(' ').unwrap_or((heading, ""));
-        (name == task).then_some((status, printed))
-    });
-    let (statuses, printed): (Vec<&str>, String) = sections.unzip();
-    if !statuses.contains(&"FAILED") {
-        return (!statuses.is_empty()).then_some(TaskOutcome::Compiled);
+/// Reads the log of a build that failed. One that was cut short says nothing.
+fn outcome_in(whole: &str, task: &str) -> Option<TaskOutcome> {
+    let TaskLog { has_failed, printed } =
+        log::of_task(whole, task).filter(|_| whole.contains("BUILD FAILED"))?;
+    if !has_failed {
+        return Some(TaskOutcome::Compiled);
     }
     printed.contains("e: ").then_some(TaskOutcome::Failed(printed))
 }

@@ -3,6 +3,7 @@
 mod answer;
 mod compile;
 mod inputs;
+mod log;
 mod projects;
 mod test_task;
 

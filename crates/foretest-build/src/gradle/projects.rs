@@ -117,10 +117,8 @@ pub(super) fn assemble(mut answer: Answer, log: &str, options: &BuildOptions) ->
 
 /// A compiler's messages are only in the log.
 pub(super) fn task_failure(failed: &FailedTask, log: &str, options: &BuildOptions) -> Error {
-    let log = log.replace("\r\n", "\n");
-    let heading = format!("{} FAILED\n", failed.task);
-    let printed = log.split("> Task ").find_map(|part| part.strip_prefix(&heading)).unwrap_or_default();
-    let printed = printed.split("\nFAILURE: ").next().unwrap_or_default().trim();
+    let printed = super::log::of_task(log, &failed.task).map(|task| task.printed).unwrap_or_default();
+    let printed = printed.trim();
     let module = options.describe_module(&options.module_name(&failed.dir));
     failure(
         &format!("Gradle cannot build {module}"),
