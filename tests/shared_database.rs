@@ -106,3 +106,14 @@ fn the_early_jvm_drops_the_database_with_the_project_s_classes() {
     let early = round.events("early");
     assert!(early.len() == 1 && early[0].to_string().contains("expected: <5>"), "{}", round.stdout);
 }
+
+#[test]
+fn a_watcher_says_when_no_context_is_safe_to_keep_warm() {
+    if !has_tool("mvn") {
+        return;
+    }
+    let project = project("create table stock (amount int);");
+    write_test(&project, "ATest", "Database.class", r#"new java.io.File("target/reports").mkdirs();"#);
+    let watcher = Piped::start(project.command().args(["watch", "--format", "json"]));
+    watcher.next_round().exits(0).says("No Spring context is kept warm");
+}

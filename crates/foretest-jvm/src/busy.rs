@@ -11,8 +11,15 @@ use crate::tree::Tree;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(200);
 /// A test that sleeps and polls is running for some of the looks.
 const LOOKS: u32 = 3;
-const MESSAGE: &str = "timed out: it is still computing long after it usually ends, and seems to loop for ever. \
+/// How the message of each failure begins that a time limit of foretest's has caused.
+pub(crate) const TIMED_OUT: &str = "timed out";
+const MESSAGE: &str = "it is still computing long after it usually ends, and seems to loop for ever. \
                        If it is only slow, run it again without saving, or set `timeout`";
+
+/// Whether foretest itself ended the test for taking too long. A test's own failure has an exception.
+pub fn was_timed_out(failure: &Failure) -> bool {
+    failure.exception.is_empty() && failure.message.starts_with(TIMED_OUT)
+}
 
 #[derive(Default)]
 pub(crate) struct BusyCheck {
@@ -47,7 +54,7 @@ impl BusyCheck {
     pub(crate) fn judge(&mut self, mut threads: Box<Failure>) -> Option<(usize, Box<Failure>)> {
         let (node, looks) = self.suspect.as_mut()?;
         *looks = if is_computing(&threads.stack_trace) { *looks + 1 } else { 0 };
-        threads.message = MESSAGE.to_owned();
+        threads.message = format!("{TIMED_OUT}: {MESSAGE}");
         (*looks >= LOOKS).then_some((*node, threads))
     }
 }

@@ -20,6 +20,8 @@ mod session;
 mod tree;
 mod waiting;
 
+#[doc(hidden)]
+pub use busy::was_timed_out;
 pub use compatibility::*;
 pub use runner::{
     Batch, Discovery, FoundTest, Progress, RunnerOptions, SuiteRunner, TestOutcome, Timeouts,

@@ -404,7 +404,7 @@ impl Session {
                 _ => {}
             }
         }
-        failure.message = format!("timed out after {limit:?}");
+        failure.message = format!("{} after {limit:?}", crate::busy::TIMED_OUT);
         failure.output = self.jvm.take_native_output();
         Ok(End::Died { suspects: vec![node.max(DISCOVERY)], failure, timed_out: true })
     }

@@ -91,6 +91,7 @@ impl<'a> Execution<'a> {
         if self.context.options.verify && !self.must_stop() {
             self.verify()?;
         }
+        self.plan_warming();
         let mut notices = self.recorder.notices();
         notices.extend(self.reruns.notice(&self.context, &self.state));
         notices.extend(self.flake_limit_notice());
@@ -98,7 +99,6 @@ impl<'a> Execution<'a> {
         for notice in notices {
             (self.results.emit)(Event::notice(notice));
         }
-        self.plan_warming();
         self.require_tests()
     }
 

@@ -61,7 +61,7 @@ impl<'a> Results<'a> {
             .flatten()
             .filter(|result| !result.known)
             .flat_map(|result| &result.failure);
-        failures.any(|failure| failure.exception.is_empty() && failure.message.starts_with("timed out"))
+        failures.any(foretest_jvm::was_timed_out)
     }
 
     pub(super) fn has_result(&self, result: &TestResult) -> bool {

@@ -45,10 +45,25 @@ impl Execution<'_> {
             suites.extend(0..inventory.suites.len());
         }
         match suites.iter().copied().find(is_slow) {
-            Some(suite) => jvms.warm.set_plan(self.warm_plan(suite, &ran)),
+            Some(suite) => {
+                self.say_if_none_is_safe(suite);
+                jvms.warm.set_plan(self.warm_plan(suite, &ran));
+            }
             None => {
                 suites.iter().for_each(|&suite| jvms.warm.drop_plan_of(&inventory.suites[suite].launch.suite))
             }
+        }
+    }
+
+    fn say_if_none_is_safe(&self, suite: usize) {
+        let has_effect = |test: usize| match self.recorder.remarks_of(test) {
+            Some(remarks) => remarks.contains(&Remark::OutsideEffect),
+            None => self.context.inventory.tests[test].has_outside_effect,
+        };
+        let with_context = |&test: &usize| !self.contexts_of(test).is_empty();
+        let tests = Vec::from_iter(self.context.tests_of(suite).filter(with_context));
+        if !tests.is_empty() && tests.iter().all(|&test| has_effect(test)) {
+            self.context.jvms.warm.note_none_is_safe();
         }
     }
 

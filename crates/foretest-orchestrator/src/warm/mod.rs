@@ -221,6 +221,10 @@ impl WarmJvms {
         Some(Asked { answers, stop, is_in_this_tree })
     }
 
+    pub(crate) fn note_none_is_safe(&self) {
+        self.trust.note_none_is_safe();
+    }
+
     pub(crate) fn note_false_failure(&self, test: &str) {
         self.trust.stop(format!("{test} failed in the warm JVM and passed in a clean one"));
     }

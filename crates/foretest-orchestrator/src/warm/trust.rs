@@ -11,6 +11,7 @@ pub(super) struct Trust(Mutex<State>);
 struct State {
     level: Level,
     is_too_large: bool,
+    has_said_none_is_safe: bool,
     notices: Vec<String>,
 }
 
@@ -57,6 +58,17 @@ impl Trust {
         let mut state = locked(&self.0);
         state.is_too_large = true;
         state.notices.push(format!("No context is loaded ahead in this session: {}.", too_large(megabytes)));
+    }
+
+    pub(super) fn note_none_is_safe(&self) {
+        let mut state = locked(&self.0);
+        if !std::mem::replace(&mut state.has_said_none_is_safe, true) {
+            state.notices.push(
+                "No Spring context is kept warm: every test that needs one has an effect outside its JVM, \
+                 such as using a server or writing a file. So each save waits for Spring to start."
+                    .to_owned(),
+            );
+        }
     }
 
     pub(super) fn take_notices(&self) -> Vec<String> {
