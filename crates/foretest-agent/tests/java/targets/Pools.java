@@ -78,6 +78,15 @@ public class Pools {
     return borrow(OF_THREADS.get().get(), 0);
   }
 
+  // expect 4: keeps Late.<clinit>()
+  public static int initialisesAClassThatBorrows() {
+    return Late.LENGTH;
+  }
+
+  static final class Late {
+    static final int LENGTH = borrow(OF_THREADS.get().get(), 0);
+  }
+
   private static int borrowArray(int value) {
     return borrow(ARRAYS.get(), value);
   }

@@ -92,6 +92,7 @@ final class Heap {
         continue;
       }
       long digest = digestOf(shared, object);
+      long buffers = shared.buffers | CONTENTS.buffers;
       work += CONTENTS.work;
       if (isRead) {
         read(shared, head, use);
@@ -100,9 +101,12 @@ final class Heap {
       followHeld(true);
       if (hasChanged) {
         write(shared, head, use);
+      } else if (buffers != shared.buffers) {
+        addBuffers(shared, head, use);
       }
       shareFound(shared, use.writer);
       shared.digest = digest;
+      shared.buffers = buffers;
     }
     if (!TO_COMPARE.isEmpty()) {
       head.isTooLarge = true;
@@ -169,6 +173,7 @@ final class Heap {
     // What is printed goes nowhere that a test reads, unless that test put its own stream there.
     if (object != JvmSettings.FIRST_OUT && object != JvmSettings.FIRST_ERR) {
       shared.digest = digestOf(shared, object);
+      shared.buffers = CONTENTS.buffers;
       for (Layout.Member member : layout.contents) {
         if (member.isCache) {
           toShare(member.reference(object), StateName.LIBRARY_CACHES);
@@ -204,9 +209,7 @@ final class Heap {
   }
 
   private static long digestOf(SharedObject shared, Object object) {
-    long digest = CONTENTS.digest(object, shared.layout);
-    shared.buffers |= CONTENTS.buffers;
-    return digest + shared.buffers + shared.mockUse;
+    return CONTENTS.digest(object, shared.layout) + shared.mockUse;
   }
 
   private static boolean isBeyondComparing(SharedObject shared) {
@@ -269,6 +272,13 @@ final class Heap {
       KeptResults.read(use.contexts.get(i), name, true);
       KeptResults.read(use.contexts.get(i), name.anyKey(), true);
     }
+  }
+
+  private static void addBuffers(SharedObject shared, SharedObject head, ContentsUse use) {
+    shared.changedBy(Author.of(use.writer));
+    int ways = StateName.useOf(use.writer, StateName.ADDED_TO);
+    shared.name.noteNewBuffers(ways);
+    head.name.noteNewBuffers(ways);
   }
 
   private static void write(SharedObject shared, SharedObject head, ContentsUse use) {

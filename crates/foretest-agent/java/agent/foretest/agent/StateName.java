@@ -45,6 +45,9 @@ final class StateName {
   private Observation observation;
   private int uses;
 
+  /** Whether the open scopes changed more than {@linkplain BufferPools a pool's buffers}. */
+  private boolean hasRealWrite;
+
   /** Whether an earlier scope left it changed. */
   boolean wasWritten;
 
@@ -90,7 +93,8 @@ final class StateName {
     synchronized (Wire.LOCK) {
       for (StateName used : USED) {
         Wire.used(used.observation(), used.uses);
-        used.wasWritten |= (used.uses & (REPLACED | ADDED_TO)) != 0;
+        used.wasWritten |= used.hasRealWrite;
+        used.hasRealWrite = false;
         used.wasFilled |= (used.uses & FILLED) != 0;
         used.uses = 0;
         if (used.wasWritten) {
@@ -144,6 +148,18 @@ final class StateName {
 
   /** Notes a use for the open scopes alone. */
   void note(int ways) {
+    if ((ways & (REPLACED | ADDED_TO)) != 0) {
+      hasRealWrite = true;
+    }
+    add(ways);
+  }
+
+  /** A result that was worked out in a borrowed buffer is not made from changed state. */
+  void noteNewBuffers(int ways) {
+    add(ways);
+  }
+
+  private void add(int ways) {
     if (!isUsed(ways)) {
       synchronized (Wire.LOCK) {
         if (uses == 0) {
