@@ -18,6 +18,10 @@ use super::tasks::{self, Task};
 const ROUNDS_WITH_WRITERS: usize = 2;
 /// A run that is red anyway spends no more than this on a round, since that cannot change its verdict.
 const ROUND_SECONDS_WHEN_RED: f64 = 3.0;
+/// A round that takes this long, and this share of its suite's time, runs the whole suite instead.
+/// That settles everything, where a second and a third round would cost more.
+const LONG_ROUND_SECONDS: f64 = 5.0;
+const LONG_ROUND_SHARE: f64 = 0.4;
 
 /// What shows that a test's pass was not made in the build's state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,7 +97,8 @@ impl RerunQueue {
         // The whole order can take minutes, which a run that is red anyway does not spend.
         due.retain(|&(_, predecessors)| predecessors != Predecessors::WholeOrder || !results.any_failed());
         let due = keep_runnable(&due, &|due| may_run(context, state, results, due));
-        let (&(first, predecessors), tests) = (due.first()?, with_predecessors(context, state, &due));
+        let (due, tests) = widened(context, state, results, due);
+        let &(first, predecessors) = due.first()?;
         let limits = [context.seconds_left(), results.any_failed().then_some(ROUND_SECONDS_WHEN_RED)];
         if limits.into_iter().flatten().any(|limit| context.seconds(&tests) > limit) {
             return None;
@@ -147,6 +152,26 @@ impl RerunQueue {
             RerunReason::RewrittenFile => format!("{id} reads a file that another test has just written"),
         }
     }
+}
+
+/// The tests of a round, which are those of the whole suite if it is a long one.
+fn widened(
+    context: &Context<'_>,
+    state: &SharedState,
+    results: &Results<'_>,
+    due: Vec<(usize, Predecessors)>,
+) -> (Vec<(usize, Predecessors)>, Tests) {
+    let tests = with_predecessors(context, state, &due);
+    let Some(&first) = tests.first() else { return (due, tests) };
+    let suite: Tests = context.tests_of(context.inventory.tests[first].suite).collect();
+    let is_long =
+        context.seconds(&tests) > LONG_ROUND_SECONDS.max(LONG_ROUND_SHARE * context.seconds(&suite));
+    let may_run = |&test: &usize| context.plan.allowed[test] && !results.bars_rerun(test);
+    let is_unlimited = context.seconds_left().is_none() && context.plan.elsewhere.is_empty();
+    if !is_long || !is_unlimited || !suite.iter().all(may_run) {
+        return (due, tests);
+    }
+    (due.into_iter().map(|(test, _)| (test, Predecessors::WholeOrder)).collect(), suite)
 }
 
 fn with_predecessors(context: &Context<'_>, state: &SharedState, due: &[(usize, Predecessors)]) -> Tests {
