@@ -12,7 +12,7 @@ fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
-/// A recipe's shell lines that call foretest: three for a shard, then two for the merge.
+/// A recipe's shell lines that call foretest: three for a shard, then three for the merge.
 fn steps(recipe: &str) -> Vec<String> {
     let text = fs_err::read_to_string(in_repository("examples/ci").join(recipe)).unwrap();
     let calls = text.lines().filter(|line| line.contains("foretest run") || line.contains("foretest store"));
@@ -25,7 +25,7 @@ fn steps(recipe: &str) -> Vec<String> {
 
 #[test]
 fn the_three_recipes_have_the_same_steps() {
-    assert_eq!(steps("github-actions.yml").len(), 5);
+    assert_eq!(steps("github-actions.yml").len(), 6);
     assert_eq!(steps("gitlab-ci.yml"), steps("github-actions.yml"));
     assert_eq!(steps("Jenkinsfile"), steps("github-actions.yml"));
 }
@@ -66,7 +66,8 @@ fn reported(machine: &Project, shard: usize) -> Vec<String> {
     cases.map(|case| case[..case.find(" time=").unwrap()].to_owned()).collect()
 }
 
-/// Runs the shards and the merge. This gives the merging machine, what each shard printed, and the cases.
+/// Runs the shards and the merge. This gives the merging machine, each shard's run and then the merge's,
+/// and the shards' cases.
 fn pipeline(origin: &Project, records: &[PathBuf]) -> (Project, Vec<Outcome>, Vec<String>) {
     let steps = steps("github-actions.yml");
     let (mut runs, mut cases, mut exports, mut machines) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -81,7 +82,9 @@ fn pipeline(origin: &Project, records: &[PathBuf]) -> (Project, Vec<Outcome>, Ve
         machines.push(machine);
     }
     let merger = machine(origin, &exports);
-    steps[3..].iter().for_each(|line| _ = step(&merger, line, 0).exits(0));
+    step(&merger, &steps[3], 0).exits(0);
+    runs.push(step(&merger, &steps[4], 0));
+    step(&merger, &steps[5], 0).exits(0);
     (merger, runs, cases)
 }
 
@@ -96,7 +99,19 @@ fn shards_share_the_work_and_the_next_build_runs_only_what_its_change_puts_at_ri
     origin.commit("Break it");
     let (_, mut runs, cases) = pipeline(&origin, &[merger.root.join("records/all.foretest")]);
     assert!(cases.len() == 1 && cases[0].contains("doubles"), "{cases:?}");
+    runs.pop().unwrap().exits(1);
     runs.sort_by_key(|run| run.code);
     runs.pop().unwrap().exits(1).says("::error file=src/test/java/shop/PriceTest.java");
     runs.pop().unwrap().exits(0);
+}
+
+#[test]
+fn the_merge_finds_a_new_test_that_pollutes_one_in_another_shard() {
+    let origin = Project::fixture("writers-first");
+    origin.remove("src/test/java/com/acme/BOtherTest.java");
+    origin.remove("src/test/java/com/acme/DNeedsTest.java");
+    origin.edit("src/main/java/com/acme/Rates.java", "return 10;", "return 11;");
+    let (_, mut runs, _) = pipeline(&origin.committed(), &[]);
+    runs.pop().unwrap().exits(1).says("CReaderTest#reads");
+    runs.into_iter().for_each(|shard| _ = shard.exits(0).says("import the records of all shards"));
 }

@@ -72,25 +72,35 @@ jobs:
             reports/shard-*.xml
           overwrite: true
 
-  # Only the default branch saves records, since whoever writes them decides which tests are left out.
+  # Its run finds a test that pollutes one in another shard, so make this job the required check.
   merge:
     needs: test
-    if: ${{ !cancelled() && github.event_name == 'push' }}
+    if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
+      - uses: actions/setup-java@v5
+        with:
+          distribution: temurin
+          java-version: "21"
+          cache: maven
       - uses: actions/download-artifact@v5
         with:
           merge-multiple: true
       - run: tar -xf start.tar && echo "$PWD/tool/bin" >>"$GITHUB_PATH"
       - run: foretest store import records/shard-*.foretest
-      - run: foretest store export records/all.foretest
-      - uses: actions/cache/save@v4
+      - run: foretest run
+      - if: ${{ !cancelled() }}
+        run: foretest store export records/all.foretest
+      # Only the default branch saves records, since whoever writes them decides which tests are left out.
+      - if: ${{ !cancelled() && github.event_name == 'push' }}
+        uses: actions/cache/save@v4
         with:
           path: records/all.foretest
           key: foretest-records-${{ github.run_id }}-${{ github.run_attempt }}
       # For developers to import.
-      - uses: actions/upload-artifact@v4
+      - if: ${{ !cancelled() && github.event_name == 'push' }}
+        uses: actions/upload-artifact@v4
         with:
           name: records
           path: records/all.foretest

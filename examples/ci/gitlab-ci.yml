@@ -43,14 +43,16 @@ test:
       junit: reports/shard-*.xml
     expire_in: 1 day
 
-# Only the default branch saves records, since whoever writes them decides which tests are left out.
+# Its run finds a test that pollutes one in another shard. Only the default branch's records are ever
+# restored, since whoever writes them decides which tests are left out.
 merge:
   stage: merge
-  rules:
-    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
-      when: always
+  when: always
   script:
     - foretest store import records/shard-*.foretest
+    - foretest run
+  after_script:
     - foretest store export records/all.foretest
   artifacts:
+    when: always
     paths: [records/all.foretest]

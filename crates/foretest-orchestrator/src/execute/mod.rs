@@ -95,6 +95,7 @@ impl<'a> Execution<'a> {
         let mut notices = self.recorder.notices();
         notices.extend(self.reruns.notice(&self.context, &self.state));
         notices.extend(self.flake_limit_notice());
+        notices.extend(self.other_shards_notice());
         notices.extend(self.context.jvms.warm.take_notices());
         for notice in notices {
             (self.results.emit)(Event::notice(notice));

@@ -4,7 +4,7 @@ use foretest_core::event::{Status, Summary, Verdict};
 use foretest_core::exit_code;
 
 use super::Execution;
-use super::context::Tests;
+use super::context::{Context, Tests};
 use crate::config::FlakyPolicy;
 
 impl Execution<'_> {
@@ -57,6 +57,16 @@ impl Execution<'_> {
             (limit > 0 && count >= limit).then(|| {
                 format!("In module {module}, {count} of the tests passed only when run again. The build fails from {limit} on, and so does this run.")
             })
+        })
+    }
+
+    /// No shard can tell that a test with no record pollutes, or is polluted by, one in another shard.
+    pub(super) fn other_shards_notice(&self) -> Option<String> {
+        let Context { inventory, plan, .. } = self.context;
+        plan.elsewhere.iter().any(|&test| inventory.tests[test].stored.records.is_empty()).then(|| {
+            "Other shards have tests with no record, which may share state with these. For the final verdict, \
+             import the records of all shards and run `foretest run` once more."
+                .to_owned()
         })
     }
 
