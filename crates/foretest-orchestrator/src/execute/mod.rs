@@ -127,6 +127,7 @@ impl<'a> Execution<'a> {
             let jobs = plan.jobs(inventory, &waiting, self.recorder.ended());
             let readers = self.readers_of_new_tests();
             let tasks = tasks::arrange(&self.context, &self.state, jobs, &readers);
+            self.say_which_clean_tests_run(&tasks);
             let reason = match readers.is_empty() {
                 true => "changes shared state that a test at risk reads",
                 false => "shares state with a new test, or with another that is at risk",
@@ -139,6 +140,20 @@ impl<'a> Execution<'a> {
                 waiting[test] = false;
             }
         }
+    }
+
+    fn say_which_clean_tests_run(&mut self, tasks: &[Task]) {
+        let planned: Tests = self.context.plan.order.iter().map(|slot| slot.test).collect();
+        let all = tasks.iter().flat_map(|task| &task.job.tests).copied();
+        let added: Tests =
+            all.filter(|test| !planned.contains(test) && self.recorder.is_clean(*test)).collect();
+        let Some(&first) = added.first() else { return };
+        let id = &self.context.inventory.tests[first].id;
+        let step = match added.len() - 1 {
+            0 => format!("Also running {id}, which shares state with a test at risk"),
+            more => format!("Also running {id} and {more} more, which share state with tests at risk"),
+        };
+        (self.results.emit)(Event::step(step));
     }
 
     /// The clean tests that will meet other state once the new tests have run. Running them in the same

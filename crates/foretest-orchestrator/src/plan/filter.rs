@@ -103,7 +103,9 @@ pub(crate) fn no_match(inventory: &Inventory, glob: &TestGlob) -> Error {
         let name = if typed.contains('#') { &test.id } else { class };
         if typed.contains('.') { name } else { &name[class.rfind('.').map_or(0, |dot| dot + 1)..] }
     });
-    let nearest = nearest(&typed, as_typed.collect::<BTreeSet<_>>());
+    let with_that_method = inventory.tests.iter().find(|test| test.id.ends_with(&format!("#{typed}")));
+    let nearest =
+        with_that_method.map_or_else(|| nearest(&typed, as_typed.collect::<BTreeSet<_>>()), |test| &test.id);
     Error::new(ErrorKind::NoTests, format!("no test matches `{typed}`"))
         .with_hint(format!("did you mean `{nearest}`? `foretest rank --all` lists every test"))
 }
