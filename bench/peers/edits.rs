@@ -117,6 +117,9 @@ pub(crate) fn draw(options: &Options, cold: &Cold, tool: &dyn BuildTool) -> Resu
     )?;
     let mut sources = Sources { files, method, random: StdRng::seed_from_u64(options.seed) };
     let mut edits = sources.breaks(options.breaks, tool)?;
+    if edits.is_empty() && options.breaks > 0 {
+        return Err("no negated condition broke a test class that is named after its class".into());
+    }
     if options.new_members {
         edits.extend(edits.iter().map(Edit::with_new_members).collect::<Vec<_>>());
     }
@@ -173,11 +176,14 @@ impl Sources {
         if self.files.keys().filter(|path| path.contains("src/test/")).count() <= FEW_TEST_CLASSES {
             return Some(String::new());
         }
-        let (folder, class) = path.strip_suffix(".java")?.rsplit_once('/')?;
-        let folder = folder.replace("src/main/", "src/test/");
-        let names = [format!("{class}Test"), format!("{class}Tests"), format!("Test{class}")]
-            .map(|name| format!("{folder}/{name}.java"));
-        names.into_iter().find(|name| self.files.contains_key(name))
+        let (module, class) =
+            (path.split_once("src/main/")?.0, path.strip_suffix(".java")?.rsplit_once('/')?.1);
+        let names =
+            [format!("/{class}Test.java"), format!("/{class}Tests.java"), format!("/Test{class}.java")];
+        let is_its_test = |file: &&String| {
+            file.starts_with(&format!("{module}src/test/")) && names.iter().any(|name| file.ends_with(name))
+        };
+        self.files.keys().find(is_its_test).cloned()
     }
 
     fn idle_edits(&mut self, kind: Kind, folder: &str, count: usize) -> Vec<Edit> {

@@ -182,6 +182,6 @@ fn prepare(contender: &mut dyn Contender, figures: &mut Figures) -> Result<()> {
 }
 
 fn copy_project(project: &Path, to: &Path) -> Result<PathBuf> {
-    duct::cmd!("git", "clone", "--quiet", project, to).run()?;
+    duct::cmd!("git", "-c", "advice.detachedHead=false", "clone", "--quiet", project, to).run()?;
     Ok(foretest_sys::os::real_path(to)?)
 }
