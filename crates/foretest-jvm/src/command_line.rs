@@ -29,6 +29,7 @@ const COMMON: Files = java_files!(
         "foretest/runner/Redefinition.java",
         "foretest/runner/Reflection.java",
         "foretest/runner/Request.java",
+        "foretest/runner/ScratchLoader.java",
         "foretest/runner/Settings.java",
         "foretest/runner/Shutdown.java",
         "foretest/runner/SpringTests.java",

@@ -90,7 +90,10 @@ impl Preloading {
         let Preloaded { mut jvm, code, .. } = self.join().filter(|preloaded| preloaded.holds_for(current))?;
         let (now, then) = (Version::of(launch, current), Version::of(launch, &code));
         // The JVM refuses a class whose members have changed.
-        jvm.runner.redefine(&now.classes(&now.changes_since(&then)?), cancel).then_some(())?;
+        if !jvm.runner.redefine(&now.classes(&now.changes_since(&then)?), cancel) {
+            tracing::debug!("the JVM whose contexts were loaded ahead has refused the new classes");
+            return None;
+        }
         jvm.runner.use_test_classes(&launch.test_classes);
         jvm.runner.use_classes(Arc::clone(&current.classes));
         tracing::debug!("the tests get a JVM whose contexts were loaded ahead");

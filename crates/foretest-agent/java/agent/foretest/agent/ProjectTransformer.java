@@ -32,7 +32,7 @@ final class ProjectTransformer implements ClassFileTransformer {
   @Override
   public byte[] transform(
       ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
-    if (loader == null || loader.getClass().getName().startsWith("foretest.agent.")) {
+    if (loader == null || isOwn(loader.getClass().getName())) {
       return null;
     }
     ThreadState state = ThreadState.current();
@@ -53,6 +53,11 @@ final class ProjectTransformer implements ClassFileTransformer {
     } finally {
       state.busy = wasBusy;
     }
+  }
+
+  private static boolean isOwn(String loaderClass) {
+    return loaderClass.startsWith("foretest.agent.")
+        || loaderClass.equals("foretest.runner.ScratchLoader");
   }
 
   private byte[] define(

@@ -1,6 +1,8 @@
-//! An in-memory database with a fixed name, which each Spring context sets up as it starts.
+//! Spring contexts beside what applications often have: an in-memory database with a fixed name, and JaCoCo.
 
 use std::process::Stdio;
+
+use tempfile::NamedTempFile;
 
 use crate::support::watching::Piped;
 use crate::support::{Project, eventually, has_tool};
@@ -55,6 +57,19 @@ fn write_test(project: &Project, name: &str, beans: &str, body: &str) {
     write_class(project, name, &format!("@SpringJUnitConfig({{{beans}}}) class {name} {{ {method} }}"));
 }
 
+/// A watcher whose two JVMs are warm, and its log.
+fn warm_watcher(project: &Project) -> (Piped, NamedTempFile) {
+    let log = NamedTempFile::new().unwrap();
+    let mut command = project.command();
+    command.args(["watch", "--format", "json"]).env("FORETEST_LOG", "foretest_orchestrator::warm=debug");
+    let watcher = Piped::start(command.stderr(Stdio::from(log.reopen().unwrap())));
+    watcher.next_round().exits(0);
+    eventually("both JVMs are warm", || {
+        fs_err::read_to_string(log.path()).unwrap().matches("is warm").count() == 2
+    });
+    (watcher, log)
+}
+
 #[test]
 fn a_class_that_only_shares_a_context_waits_for_the_database_s_writers_if_a_bean_read_it() {
     if !has_tool("mvn") {
@@ -91,14 +106,7 @@ fn the_early_jvm_drops_the_database_with_the_project_s_classes() {
     }
     let project = project("create table stock (amount int);");
     write_test(&project, "ATest", "Database.class", "Assertions.assertEquals(5, Prices.lowest());");
-    let log = tempfile::NamedTempFile::new().unwrap();
-    let mut command = project.command();
-    command.args(["watch", "--format", "json"]).env("FORETEST_LOG", "foretest_orchestrator::warm=debug");
-    let watcher = Piped::start(command.stderr(Stdio::from(log.reopen().unwrap())));
-    watcher.next_round().exits(0);
-    eventually("the early JVM is warm", || {
-        fs_err::read_to_string(log.path()).unwrap().contains("the early JVM is warm")
-    });
+    let (watcher, _log) = warm_watcher(&project);
 
     // A new member cannot go into a loaded class, so the context starts again.
     project.edit(PRICES, "return 5; }", "return more(); } static int more() { return 6; }");
@@ -116,4 +124,33 @@ fn a_watcher_says_when_no_context_is_safe_to_keep_warm() {
     write_test(&project, "ATest", "Database.class", r#"new java.io.File("target/reports").mkdirs();"#);
     let watcher = Piped::start(project.command().args(["watch", "--format", "json"]));
     watcher.next_round().exits(0).says("No Spring context is kept warm");
+}
+
+/// JaCoCo keeps its probes in another way from Java 11 on.
+#[test]
+fn a_context_that_was_loaded_ahead_takes_a_new_body_under_jacoco() {
+    if !has_tool("mvn") {
+        return;
+    }
+    for level in [">8<", ">11<"] {
+        let project = project("create table stock (amount int);");
+        let jacoco = "<plugins><plugin><groupId>org.jacoco</groupId><artifactId>jacoco-maven-plugin</artifactId>
+            <version>0.8.14</version>
+            <executions><execution><goals><goal>prepare-agent</goal></goals></execution></executions></plugin>";
+        project.write("pom.xml", project.read("pom.xml").replace("<plugins>", jacoco).replace(">8<", level));
+        project.edit(PRICES, "static int", "int");
+        let body = "Assertions.assertEquals(5, prices.lowest());";
+        let members = format!("@Autowired Prices prices; @Test void runs() {{ {body} }}");
+        write_class(
+            &project,
+            "ATest",
+            &format!("@SpringJUnitConfig(Prices.class) class ATest {{ {members} }}"),
+        );
+        let (watcher, log) = warm_watcher(&project);
+
+        project.edit(PRICES, "return 5;", "int n = 0; while (n < 6) { n += n > 2 ? 1 : 3; } return n;");
+        watcher.next_round().exits(1).says("but was: <6>");
+        let log = fs_err::read_to_string(log.path()).unwrap();
+        assert!(log.contains("the tests get a JVM whose contexts were loaded ahead"), "{log}");
+    }
 }
