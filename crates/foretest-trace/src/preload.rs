@@ -8,7 +8,7 @@ use crate::graph::NodeId;
 
 #[derive(Default)]
 pub(crate) struct Preload {
-    /// The contexts that no test has asked for yet, each with the state that its loading used.
+    /// The contexts that no test has asked for yet, each with the state that its loading read.
     waiting: Vec<(NodeId, FxHashSet<NodeId>)>,
     written: FxHashSet<NodeId>,
     /// The order within a drain is not known, so its writes count as coming first.
@@ -17,9 +17,9 @@ pub(crate) struct Preload {
 }
 
 impl Preload {
-    pub(crate) fn add(&mut self, contexts: impl Iterator<Item = NodeId>, used: impl Iterator<Item = NodeId>) {
-        let used: FxHashSet<NodeId> = used.collect();
-        self.waiting.extend(contexts.map(|context| (context, used.clone())));
+    pub(crate) fn add(&mut self, contexts: impl Iterator<Item = NodeId>, read: impl Iterator<Item = NodeId>) {
+        let read: FxHashSet<NodeId> = read.collect();
+        self.waiting.extend(contexts.map(|context| (context, read.clone())));
         self.written.clear();
     }
 
@@ -37,8 +37,8 @@ impl Preload {
 
     pub(crate) fn end_drain(&mut self) {
         let asked = std::mem::take(&mut self.asked_in_drain);
-        for (_, used) in self.waiting.extract_if(.., |(context, _)| asked.contains(context)) {
-            self.was_too_early |= !used.is_disjoint(&self.written);
+        for (_, read) in self.waiting.extract_if(.., |(context, _)| asked.contains(context)) {
+            self.was_too_early |= !read.is_disjoint(&self.written);
         }
     }
 }

@@ -264,7 +264,8 @@ impl Recording {
         let scope = &self.scopes[scope.0];
         let contexts =
             scope.seen.iter().filter(|&id| matches!(self.builder.graph[id].key, Key::SpringContext(_)));
-        self.preload.add(contexts, scope.state_uses.keys().copied());
+        let reads = scope.state_uses.iter().filter(|(_, ways)| ways.is_read()).map(|(&state, _)| state);
+        self.preload.add(contexts, reads);
     }
 
     fn pairs_of(&self, scopes: &[&Scope]) -> Vec<([Arc<Input>; 2], u32)> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foretest_bytecode::ClassSummary;
-use foretest_core::{Input, Trace};
+use foretest_core::{Input, Remark, Trace};
 use foretest_trace::{Recording, ScopeId, ScopeKind, kind_names};
 use proptest::prelude::*;
 
@@ -244,4 +244,30 @@ proptest! {
         jvm.recording.close(scope);
         prop_assert!(fed.is_ok() || jvm.recording.trace(&[scope]).is_none());
     }
+}
+
+#[test]
+fn a_context_was_loaded_too_early_only_if_it_read_what_a_set_up_then_changed() {
+    const READ: u32 = 1;
+    const ADDED_TO: u32 = 8;
+    let was_too_early = |ways_of_loading: u32| {
+        let mut jvm = Jvm::new();
+        let state = jvm.describe("STATE", "Shop", "stock");
+        let loading = jvm.open(ScopeKind::Container, &[]);
+        jvm.see("SPRINGCONTEXT", "1");
+        jvm.send(USED, &[state, ways_of_loading]);
+        jvm.close(loading);
+        jvm.recording.note_preload(loading);
+
+        let test = jvm.open(ScopeKind::Test, &[]);
+        jvm.send(USED, &[state, ADDED_TO]);
+        jvm.see("SPRINGCONTEXT", "1");
+        jvm.close(test)
+            .unwrap()
+            .inputs
+            .iter()
+            .any(|(input, _)| Remark::of(input) == Some(Remark::LoadedTooEarly))
+    };
+    assert!(was_too_early(READ));
+    assert!(!was_too_early(ADDED_TO));
 }
