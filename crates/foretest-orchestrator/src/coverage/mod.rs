@@ -21,22 +21,8 @@ use crate::config::Strategy;
 use crate::run::Run;
 use crate::{Emit, Selection};
 
-/// Has the launches measure coverage if that is wanted, and warns if the build would miss it.
-pub(crate) fn prepare(
-    run: &Run<'_>,
-    selection: &Selection,
-    launches: &mut [Launch],
-    emit: Emit<'_>,
-) -> Result<()> {
-    if run.workspace.config.coverage {
-        return add_probe_log(run, selection, launches);
-    }
-    warn_of_gate(run, emit);
-    Ok(())
-}
-
 /// Adds the agent that logs the probes to each launch that has the build's own JaCoCo agent.
-fn add_probe_log(run: &Run<'_>, selection: &Selection, launches: &mut [Launch]) -> Result<()> {
+pub(crate) fn add_probe_log(run: &Run<'_>, selection: &Selection, launches: &mut [Launch]) -> Result<()> {
     if selection.strategy_under(&run.workspace.config) == Strategy::Bn {
         return Err(Error::usage(
             "--coverage does not go with the bn strategy, which runs JaCoCo for itself",
@@ -63,7 +49,7 @@ fn add_probe_log(run: &Run<'_>, selection: &Selection, launches: &mut [Launch]) 
 }
 
 /// A gate with no data passes in silence, and one with old data judges old code.
-fn warn_of_gate(run: &Run<'_>, emit: Emit<'_>) {
+pub(crate) fn warn_of_gate(run: &Run<'_>, emit: Emit<'_>) {
     if run.build.launches.iter().any(|launch| run.builder.suite_rules(&launch.suite).has_coverage_gate) {
         emit(Event::notice(
             "The build has a coverage gate, and this run writes no coverage for it. Use `foretest run --coverage` before the gate.",

@@ -130,6 +130,7 @@ impl Pipeline {
             targets: &wanted.targets,
             every_test: options.verify || options.selection.concerns_clean_tests(&self.workspace.config),
             will_run: true,
+            follows_a_save: wanted.follows_a_save,
             timeout: options.timeout,
             wants_snapshot: wanted.wants_snapshot,
             tell: &tell,
@@ -238,8 +239,10 @@ impl Pipeline {
             Some(tools) if request.will_run => tools.launches(&run)?,
             _ => build.launches.clone(),
         };
-        if request.will_run {
-            coverage::prepare(&run, request.selection, &mut launches, emit)?;
+        if request.will_run && workspace.config.coverage {
+            coverage::add_probe_log(&run, request.selection, &mut launches)?;
+        } else if request.will_run && !request.follows_a_save {
+            coverage::warn_of_gate(&run, emit);
         }
         let suites = launches.into_iter().zip(fingerprints).collect();
         let mut inventory = Inventory::take(&run, suites, records, request.every_test, jvms, emit)?;
@@ -374,6 +377,7 @@ struct Request<'a> {
     targets: &'a [Target],
     every_test: bool,
     will_run: bool,
+    follows_a_save: bool,
     timeout: Option<Span>,
     wants_snapshot: bool,
     tell: &'a dyn Fn(Update),

@@ -172,6 +172,7 @@ impl Pipeline {
             targets: &[],
             every_test: true,
             will_run: false,
+            follows_a_save: false,
             timeout: None,
             wants_snapshot: false,
             tell: &drop,
