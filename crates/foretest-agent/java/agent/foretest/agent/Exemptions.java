@@ -109,6 +109,20 @@ public final class Exemptions {
     "org/thymeleaf/",
     // They hold meters, which hooks see being read.
     "io/micrometer/core/instrument/binder/",
+    // Netty's threads, sockets and spare buffers. A channel's handlers are still compared.
+    "io/netty/buffer/AdaptiveByteBufAllocator",
+    "io/netty/buffer/PooledByteBufAllocator",
+    "io/netty/buffer/UnpooledByteBufAllocator",
+    "io/netty/channel/DefaultMaxMessagesRecvByteBufAllocator",
+    "io/netty/channel/SingleThreadEventLoop",
+    "io/netty/channel/SingleThreadIoEventLoop",
+    "io/netty/channel/nio/",
+    "io/netty/channel/socket/",
+    "io/netty/util/concurrent/AbstractScheduledEventExecutor",
+    "io/netty/util/concurrent/DefaultEventExecutorChooserFactory",
+    "io/netty/util/concurrent/DefaultThreadFactory",
+    "io/netty/util/concurrent/SingleThreadEventExecutor",
+    "io/netty/util/Recycler",
 
     // What a language's runtime knows about classes.
     "groovy/lang/MetaClass",
@@ -121,6 +135,7 @@ public final class Exemptions {
    */
   private static final String[] STATICS = {
     "java/",
+    "io/netty/",
     "jakarta/persistence/spi/",
     "jakarta/servlet/",
     "jakarta/validation/",
