@@ -80,15 +80,19 @@ fn a_test_that_needs_a_clean_writer_gets_it_and_nothing_else() {
 fn a_new_test_is_taken_to_share_state_as_its_class_does_and_so_runs_once() {
     let project = Project::fixture("writers-first");
     project.edit(WRITER, "@Test\n  void loads", "@org.junit.jupiter.api.BeforeAll static void setUp");
-    project.edit(WRITER, "class AWriterTest {", "class AWriterTest { @Test void first() {}");
+    project.edit(
+        WRITER,
+        "class AWriterTest {",
+        "class AWriterTest { @Test void a() {} @Test void b() {} @Test void c() {}",
+    );
     project.run().exits(0);
 
     project.edit(READER, "class CReaderTest {", "class CReaderTest { @Test void more() { Rates.rate(); }");
     assert_eq!(started(&project.run().exits(0)), "ACC");
 
     // The readers now follow another writer.
-    project.edit(WRITER, "class AWriterTest {", "class AWriterTest { @Test void third() {}");
-    assert_eq!(started(&project.run().exits(0)), "AACCD");
+    project.edit(WRITER, "class AWriterTest {", "class AWriterTest { @Test void d() {}");
+    assert_eq!(started(&project.run().exits(0)), "AAAACCD");
 }
 
 #[test]

@@ -6,6 +6,9 @@ use foretest_select::{StateId, StateUse};
 
 use crate::inventory::Test;
 
+/// With fewer tests, what they all change may as well be their own doing as that of their set-up.
+const LEAST_FOR_A_SET_UP: usize = 3;
+
 /// For each such test in a class that has records: it reads what any other test of the class reads, and
 /// changes what all of them change, which is mostly the class's set-up.
 pub(super) fn guess_state_uses(tests: &[Test]) -> Vec<(usize, StateUse)> {
@@ -21,7 +24,9 @@ pub(super) fn guess_state_uses(tests: &[Test]) -> Vec<(usize, StateUse)> {
             class.iter().filter_map(|test| Some(&test.state_use.as_ref()?.uses)).collect();
         let Some(first) = known.first() else { continue };
         let common = |part: fn(&StateUse) -> &Vec<StateId>| {
-            let is_common = |state: &StateId| known.iter().all(|uses| part(uses).contains(state));
+            let is_common = |state: &StateId| {
+                known.len() >= LEAST_FOR_A_SET_UP && known.iter().all(|uses| part(uses).contains(state))
+            };
             part(first).iter().copied().filter(is_common).collect()
         };
         let mut reads: Vec<StateId> = known.iter().flat_map(|uses| &uses.reads).copied().collect();
