@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::process::Stdio;
 
-use crate::support::watching::Piped;
+use crate::support::watching::{HOLD_CLEAN_JVM, Piped};
 use crate::support::{Project, eventually, has_tool};
 
 const PRICES: &str = "src/main/java/com/example/bookings/Prices.java";
@@ -158,8 +158,8 @@ fn an_early_failure_comes_before_the_real_one(project: &Project) {
     watcher.next_round().exits(0);
     eventually("both JVMs are warm", || logged("is warm") == 2);
 
-    project.edit(PRICES, "nights >= 7", "nights > 7");
-    let round = watcher.next_round().exits(1);
+    let edit = || project.edit(PRICES, "if (nights >= 7", &format!("{HOLD_CLEAN_JVM} if (nights > 7"));
+    let round = watcher.round_with_early_failure(project, edit).exits(1);
     assert_eq!(round.failed_early(), [SEVENTH_NIGHT], "{}", round.stdout);
     assert_eq!(round.failed(), [SEVENTH_NIGHT]);
     assert_eq!(logged("the tests get a JVM whose contexts were loaded ahead"), 1);

@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use tempfile::NamedTempFile;
 
-use crate::support::watching::Piped;
+use crate::support::watching::{HOLD_CLEAN_JVM, Piped};
 use crate::support::{Project, eventually, has_tool};
 
 const PRICES: &str = "src/main/java/com/acme/Prices.java";
@@ -109,8 +109,9 @@ fn the_early_jvm_drops_the_database_with_the_project_s_classes() {
     let (watcher, _log) = warm_watcher(&project);
 
     // A new member cannot go into a loaded class, so the context starts again.
-    project.edit(PRICES, "return 5; }", "return more(); } static int more() { return 6; }");
-    let round = watcher.next_round().exits(1);
+    let more = format!("return more(); }} static int more() {{ {HOLD_CLEAN_JVM} return 6; }}");
+    let edit = || project.edit(PRICES, "return 5; }", &more);
+    let round = watcher.round_with_early_failure(&project, edit).exits(1);
     let early = round.events("early");
     assert!(early.len() == 1 && early[0].to_string().contains("expected: <5>"), "{}", round.stdout);
 }
