@@ -41,8 +41,9 @@ pub(crate) fn compile(
 
 /// Reads the log of a build that failed. One that was cut short says nothing.
 fn outcome_in(whole: &str, task: &str) -> Option<TaskOutcome> {
+    let (_, report) = whole.split_once("\nFAILURE: ")?;
     let TaskLog { has_failed, printed } =
-        log::of_task(whole, task).filter(|_| whole.contains("BUILD FAILED"))?;
+        log::of_task(whole, task).filter(|_| report.contains("BUILD FAILED"))?;
     if !has_failed {
         return Some(TaskOutcome::Compiled);
     }
@@ -71,5 +72,7 @@ BUILD FAILED in 1s";
         assert_eq!(outcome_in(LOG, ":c:compileKotlin"), None);
         assert_eq!(outcome_in(LOG, ":b:compileTestKotlin"), None);
         assert_eq!(outcome_in(&LOG.replace("BUILD FAILED", ""), ":a:compileKotlin"), None);
+        let only_quoted = LOG.replace("BUILD FAILED", "").replace("first", "BUILD FAILED");
+        assert_eq!(outcome_in(&only_quoted, ":a:compileKotlin"), None);
     }
 }
