@@ -56,13 +56,9 @@ impl Execution<'_> {
     }
 
     fn say_if_none_is_safe(&self, suite: usize) {
-        let has_effect = |test: usize| match self.recorder.remarks_of(test) {
-            Some(remarks) => remarks.contains(&Remark::OutsideEffect),
-            None => self.context.inventory.tests[test].has_outside_effect,
-        };
         let with_context = |&test: &usize| !self.contexts_of(test).is_empty();
         let tests = Vec::from_iter(self.context.tests_of(suite).filter(with_context));
-        if !tests.is_empty() && tests.iter().all(|&test| has_effect(test)) {
+        if !tests.is_empty() && tests.iter().all(|&test| self.has_outside_effect(test)) {
             self.context.jvms.warm.note_none_is_safe();
         }
     }
@@ -110,11 +106,16 @@ impl Execution<'_> {
     /// Whether a recording on today's code shows that the test touches nothing outside its JVM.
     fn is_self_contained(&self, index: usize) -> bool {
         let test = &self.context.inventory.tests[index];
-        let has_no_effect = match self.recorder.remarks_of(index) {
-            Some(remarks) => !remarks.contains(&Remark::OutsideEffect),
-            None => test.standing == foretest_select::Standing::Clean && !test.has_outside_effect,
-        };
-        has_no_effect && !test.needs_build_tool && !test.keep_whole
+        let is_recorded =
+            self.recorder.remarks_of(index).is_some() || test.standing == foretest_select::Standing::Clean;
+        is_recorded && !self.has_outside_effect(index) && !test.needs_build_tool && !test.keep_whole
+    }
+
+    fn has_outside_effect(&self, test: usize) -> bool {
+        match self.recorder.remarks_of(test) {
+            Some(remarks) => remarks.contains(&Remark::OutsideEffect),
+            None => self.context.inventory.tests[test].has_outside_effect,
+        }
     }
 
     fn contexts_of(&self, test: usize) -> Vec<ContextStart> {
