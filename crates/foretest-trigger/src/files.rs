@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 /// Tells that a file changed, without reading it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Stamp {
-    size: u64,
+    pub(crate) size: u64,
     pub(crate) changed_at: SystemTime,
 }
 

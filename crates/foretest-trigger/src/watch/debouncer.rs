@@ -244,6 +244,7 @@ impl Debouncer {
         let old_scope = std::mem::replace(&mut self.scope, Arc::new(scope));
         let old = self.snapshot.clone();
         let mut changes = self.look_everywhere()?;
+        self.put_off_emptied_files(&old, &mut changes);
         changes.paths.retain(|path| match (old.get(path), self.snapshot.get(path)) {
             (Some(Some(_)), Some(Some(_))) => true,
             (_, Some(Some(stamp))) => stamp.changed_at >= since,
@@ -252,5 +253,18 @@ impl Debouncer {
             _ => false,
         });
         Ok(changes)
+    }
+
+    /// An editor may be about to write them, so they get the quiet of any other save.
+    fn put_off_emptied_files(&mut self, old: &Snapshot, changes: &mut Changes) {
+        for path in changes.paths.clone() {
+            if let (Some(before), Some(Some(now))) = (old.get(&path), self.snapshot.get(&path))
+                && now.size == 0
+            {
+                self.snapshot.insert(path.clone(), *before);
+                changes.paths.remove(&path);
+                self.noise_now().paths.insert(path);
+            }
+        }
     }
 }
