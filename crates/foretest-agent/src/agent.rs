@@ -112,7 +112,7 @@ impl Agent {
     ];
 
     /// Grows whenever records made by an earlier agent should no longer be trusted.
-    pub const VERSION: u32 = 8;
+    pub const VERSION: u32 = 9;
 
     /// Compiles the agent, unless that was done before. `asm` holds the files of [`Self::JARS`].
     pub fn prepare(jdk: &Jdk, asm: &[PathBuf]) -> Result<Self> {

@@ -17,6 +17,12 @@ final class Author extends Observation {
   /** For fills: whether they saw state that the open scopes had changed. */
   boolean dependsOnCaller;
 
+  /** For fills: whether any went into shared state. Others leave nothing for a later test. */
+  boolean isKept;
+
+  /** For fills: the ways in which they use their kept result, once they have one. */
+  int usesOfResult;
+
   /** Whether tests had a part in it, other than by calling for a fill. */
   private boolean isOfTests;
 
@@ -104,14 +110,21 @@ final class Author extends Observation {
     return callerOf(author) == null || ((Author) author).method == method;
   }
 
-  /** The fills that this method is making, or null if they depend on more than their address. */
+  /**
+   * The method is filling shared state. This gives its fills, or null if they depend on more than
+   * their address.
+   */
   static Author fillingIn(Context context, int method) {
     Author fills = context.region instanceof Author ? (Author) context.region : null;
     if (fills == null || fills.method != method) {
       // A method that calls itself through another is in its region already.
       fills = Observations.get(method).fills;
     }
-    return fills == null || fills.dependsOnCaller ? null : fills;
+    if (fills == null || fills.dependsOnCaller) {
+      return null;
+    }
+    KeptResults.keep(fills);
+    return fills;
   }
 
   /** For fills: the method that makes them. */

@@ -49,6 +49,14 @@ final class KeptResults {
     }
   }
 
+  /** One of these fills has gone into shared state. */
+  static void keep(Author fills) {
+    fills.isKept = true;
+    if (fills.usesOfResult != 0) {
+      fills.filler().keptResult.note(fills.usesOfResult);
+    }
+  }
+
   private static void made(Context context, boolean isFromChangedState) {
     for (Context in = context; in != Context.OUTSIDE; in = in.parent) {
       Observation method = methodOf(in);
@@ -57,10 +65,23 @@ final class KeptResults {
         if (method.keptResult == null) {
           method.keptResult = StateName.of(method.name, nameOfResult(method.detail));
         }
-        method.keptResult.note(
-            StateName.FILLED | (isFromChangedState ? MADE_FROM_CHANGED_STATE : 0));
+        noteMaking(
+            in.region, StateName.FILLED | (isFromChangedState ? MADE_FROM_CHANGED_STATE : 0));
         in.mark(method.keptResult.observation());
       }
+    }
+  }
+
+  /** Code that looks like a fill mostly works on its own objects, as an iterator's does. */
+  private static void noteMaking(Observation region, int ways) {
+    if (region instanceof Author) {
+      Author fills = (Author) region;
+      fills.usesOfResult |= ways;
+      if (fills.isKept) {
+        keep(fills);
+      }
+    } else {
+      region.keptResult.note(ways);
     }
   }
 
