@@ -128,6 +128,9 @@ final class MemberLookups {
       case "aop.support.MethodMatchers$ClassFilterAwareUnionMethodMatcher":
         return goesByAnnotations(LibraryFields.get(matcher, "mm1"))
             && goesByAnnotations(LibraryFields.get(matcher, "mm2"));
+      case "aop.support.MethodMatchers$IntersectionMethodMatcher":
+        return goesByAnnotations(LibraryFields.get(matcher, "mm1"))
+            || goesByAnnotations(LibraryFields.get(matcher, "mm2"));
       case "transaction.interceptor.TransactionAttributeSourcePointcut":
         return goesByAnnotations(LibraryFields.get(matcher, "transactionAttributeSource"));
       case "cache.interceptor.CacheOperationSourcePointcut":
