@@ -82,7 +82,9 @@ fn tests_that_were_cut_stay_pending() {
     project.git(&["stash", "-q"]);
     assert_eq!(project.run().exits(0).ran(), NONE, "both versions have passed");
 
-    project.edit(CART, "total / 10", "total / 20");
+    // The second tax test keeps the JVM busy while the first one's failure is taken in.
+    let slowly = "java.util.concurrent.locks.LockSupport.parkNanos(1_000_000_000L); return total / 20";
+    project.edit(CART, "return total / 10", slowly);
     let stopped = project.foretest(&["run", "--all", "--fail-fast"]).exits(1);
     assert!(TAX_TESTS.contains(&stopped.failed()[0].as_str()));
     assert!(!stopped.ran().contains(&"LabelTest#isNamed".to_owned()), "{stopped:?}");

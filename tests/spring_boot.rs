@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::process::Stdio;
 
-use crate::support::watching::{HOLD_CLEAN_JVM, Piped};
+use crate::support::watching::{Hold, Piped};
 use crate::support::{Project, eventually, has_tool};
 
 const PRICES: &str = "src/main/java/com/example/bookings/Prices.java";
@@ -158,15 +158,20 @@ fn an_early_failure_comes_before_the_real_one(project: &Project) {
     watcher.next_round().exits(0);
     eventually("both JVMs are warm", || logged("is warm") == 2);
 
-    let edit = || project.edit(PRICES, "if (nights >= 7", &format!("{HOLD_CLEAN_JVM} if (nights > 7"));
-    let round = watcher.round_with_early_failure(project, edit).exits(1);
+    let hold = Hold::new(project);
+    let round = hold.until_early_failure(|| {
+        project.edit(PRICES, "if (nights >= 7", &format!("{} if (nights > 7", hold.statement_in("Prices")));
+        &watcher
+    });
+    let round = round.exits(1);
     assert_eq!(round.failed_early(), [SEVENTH_NIGHT], "{}", round.stdout);
     assert_eq!(round.failed(), [SEVENTH_NIGHT]);
     assert_eq!(logged("the tests get a JVM whose contexts were loaded ahead"), 1);
     eventually("both JVMs are warm again", || logged("is warm") == 4);
 
     project.git(&["add", "-A"]);
-    let hook = project.foretest(&["hook", "run", "--stage", "pre-commit", "--no-confirm"]).exits(1);
+    let arguments = ["hook", "run", "--stage", "pre-commit", "--no-confirm", "--format", "json"];
+    let hook = hold.until_early_failure(|| Piped::start(project.command().args(arguments))).exits(1);
     assert_eq!(hook.failed_early(), [SEVENTH_NIGHT], "{}", hook.stdout);
 
     // The constructor ran when the context was loaded, so that context is of no use.

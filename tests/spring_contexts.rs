@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use tempfile::NamedTempFile;
 
-use crate::support::watching::{HOLD_CLEAN_JVM, Piped};
+use crate::support::watching::{Hold, Piped};
 use crate::support::{Project, eventually, has_tool};
 
 const PRICES: &str = "src/main/java/com/acme/Prices.java";
@@ -109,9 +109,13 @@ fn the_early_jvm_drops_the_database_with_the_project_s_classes() {
     let (watcher, _log) = warm_watcher(&project);
 
     // A new member cannot go into a loaded class, so the context starts again.
-    let more = format!("return more(); }} static int more() {{ {HOLD_CLEAN_JVM} return 6; }}");
-    let edit = || project.edit(PRICES, "return 5; }", &more);
-    let round = watcher.round_with_early_failure(&project, edit).exits(1);
+    let hold = Hold::new(&project);
+    let more = format!("return more(); }} static int more() {{ {} return 6; }}", hold.statement_in("Prices"));
+    let round = hold.until_early_failure(|| {
+        project.edit(PRICES, "return 5; }", &more);
+        &watcher
+    });
+    let round = round.exits(1);
     let early = round.events("early");
     assert!(early.len() == 1 && early[0].to_string().contains("expected: <5>"), "{}", round.stdout);
 }

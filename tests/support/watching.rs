@@ -1,20 +1,44 @@
 //! A `foretest watch` that runs beside the test.
 
+use std::borrow::Borrow;
 use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 
 use super::waiting::PATIENCE;
 use super::{Outcome, Project, eventually};
 
-const HELD: &str = "target/held";
-/// A Java statement for a class named `Prices`. An early answer is only shown if it comes first, and on a
-/// quick machine the clean JVM could overtake it.
-pub(crate) const HOLD_CLEAN_JVM: &str = r#"
-    while (Prices.class.getClassLoader() == ClassLoader.getSystemClassLoader()
-        && new java.io.File("target/held").exists()) {
-      java.util.concurrent.locks.LockSupport.parkNanos(10_000_000);
-    }"#;
+/// Holds up the clean JVM. An early answer is only shown if it comes first, which is otherwise a race.
+pub(crate) struct Hold(PathBuf);
+
+impl Hold {
+    pub(crate) fn new(project: &Project) -> Self {
+        Self(project.root.with_file_name("held"))
+    }
+
+    /// Waits in any JVM but the early one, which has the classes in a loader of their own.
+    pub(crate) fn statement_in(&self, class: &str) -> String {
+        format!(
+            "while ({class}.class.getClassLoader() == ClassLoader.getSystemClassLoader()
+                && new java.io.File({:?}).exists()) {{
+              java.util.concurrent.locks.LockSupport.parkNanos(10_000_000);
+            }}",
+            self.0
+        )
+    }
+
+    /// The next round of what `start` gives, which is held up until a test has failed early.
+    #[track_caller]
+    pub(crate) fn until_early_failure<P: Borrow<Piped>>(&self, start: impl FnOnce() -> P) -> Outcome {
+        fs_err::write(&self.0, "").unwrap();
+        start().borrow().next_round_with(|so_far| {
+            if self.0.exists() && !so_far.failed_early().is_empty() {
+                fs_err::remove_file(&self.0).unwrap();
+            }
+        })
+    }
+}
 
 /// Killed when dropped, so that a failed test leaves nothing behind.
 pub(crate) struct Running(pub(super) Child);
@@ -69,20 +93,6 @@ impl Piped {
     #[track_caller]
     pub(crate) fn next_round(&self) -> Outcome {
         self.next_round_with(|_| {})
-    }
-
-    /// Makes the edit, and holds up the code at `HOLD_CLEAN_JVM` until a test has failed early.
-    #[track_caller]
-    pub(crate) fn round_with_early_failure(&self, project: &Project, edit: impl FnOnce()) -> Outcome {
-        project.write(HELD, "");
-        edit();
-        let mut is_held = true;
-        self.next_round_with(|so_far| {
-            if is_held && !so_far.failed_early().is_empty() {
-                project.remove(HELD);
-                is_held = false;
-            }
-        })
     }
 
     #[track_caller]
