@@ -274,7 +274,9 @@ fn selection(plan: &Plan) -> String {
     } else {
         format!("; {} selected", number(plan.selected))
     };
-    let time = if plan.selected > 0 && plan.estimated_seconds > 0.0 {
+    // The time of a test that has never run is only a guess.
+    let is_mostly_known = 2 * plan.new < plan.selected;
+    let time = if is_mostly_known && plan.estimated_seconds > 0.0 {
         format!(", about {}", duration(plan.estimated_seconds.max(0.001)))
     } else {
         String::new()
