@@ -10,7 +10,7 @@ use super::shared_state::SharedState;
 /// A test that would wait less than this for its writers is not worth an early try.
 const SHORT_WAIT_SECONDS: f64 = 0.5;
 /// Early tries may add this share to the time of the tests in order, and at least a second.
-const EARLY_SHARE: f64 = 0.1;
+const EARLY_SHARE: f64 = 0.05;
 
 /// A job, with the JVMs that may run it.
 #[derive(Clone, Debug)]
@@ -122,7 +122,7 @@ fn worth_trying_early<'a>(
         let best = job.tests[0];
         let needs_order =
             |&test: &usize| tests[test].stored.keep_order != KeepOrder::No || tests[test].needs_build_tool;
-        if left <= 0.0
+        if place > 0 && job.seconds > left
             || context.plan.slots[best].cohesion == Cohesion::Loose
             || job.tests.iter().any(needs_order)
         {
