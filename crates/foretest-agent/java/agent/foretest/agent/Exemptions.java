@@ -32,6 +32,11 @@ public final class Exemptions {
     "java/security/ProtectionDomain"
   };
 
+  /** Parts of names, among those, of classes whose objects do change. */
+  private static final String[] NOT_VALUES = {
+    "Builder", "Encoder", "Decoder", "Connection", "CallSite", "Watch", "DirectoryStream"
+  };
+
   /** The fields that these classes declare are bookkeeping, or are watched in another way. */
   private static final String[] OBJECTS = {
     "foretest/",
@@ -231,7 +236,7 @@ public final class Exemptions {
   }
 
   static boolean isValue(String name) {
-    return startsWithAny(name, VALUES);
+    return startsWithAny(name, VALUES) && !containsAny(name, NOT_VALUES);
   }
 
   /** Whether the instance fields that the class itself declares are left out. */
@@ -257,10 +262,11 @@ public final class Exemptions {
   }
 
   private static boolean isException(String name) {
-    if (name.startsWith(BUILT_IN_VALIDATORS)) {
-      return false;
-    }
-    for (String part : EXCEPTIONS) {
+    return !name.startsWith(BUILT_IN_VALIDATORS) && containsAny(name, EXCEPTIONS);
+  }
+
+  private static boolean containsAny(String name, String[] parts) {
+    for (String part : parts) {
       if (name.contains(part)) {
         return true;
       }
