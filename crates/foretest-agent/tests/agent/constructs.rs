@@ -72,3 +72,8 @@ fn a_pool_of_buffers_only_passes_on_its_making_and_leftover_text() {
 fn a_setting_of_the_jvm_only_reaches_those_who_may_read_it() {
     check(8, "Settings", include_str!("../java/targets/Settings.java"));
 }
+
+#[test]
+fn state_inside_libraries_is_followed_from_the_project_s_first_use() {
+    check(8, "Libraries", include_str!("../java/targets/Libraries.java"));
+}

@@ -67,6 +67,9 @@ public final class LibraryStatics {
   static void use(int id) {
     LibraryStatics statics = byId[id];
     if (statics != null) {
+      if (statics.shared == null) {
+        statics.takeAsFound();
+      }
       ContentsUse.of(statics.shared());
     } else if (!namedEarly.contains(id)) {
       synchronized (Wire.LOCK) {
@@ -86,7 +89,7 @@ public final class LibraryStatics {
     }
     for (int id : ids) {
       if (byId[id] != null) {
-        use(id);
+        ContentsUse.of(byId[id].shared());
       }
     }
   }
@@ -99,19 +102,47 @@ public final class LibraryStatics {
     }
   }
 
-  /** A class that was initialised without a probe counts as changed by the first to look at it. */
+  /** A class that is initialised without a probe counts as changed by the next to look at it. */
   void addClassesTo(List<Object> held) {
+    for (Class<?> type : loadedClasses()) {
+      SharedState.staticsOf(type);
+      held.add(type);
+    }
+  }
+
+  /** The project is about to use the library for the first time, so it has changed nothing yet. */
+  private void takeAsFound() {
+    ThreadState state = ThreadState.current();
+    boolean wasBusy = state.busy;
+    state.busy = true;
+    try {
+      List<Class<?>> types = loadedClasses();
+      synchronized (SharedState.LOCK) {
+        for (Class<?> type : types) {
+          if (shared == null && SharedObjects.find(type) == null) {
+            SharedState.initialised(type, null);
+          }
+        }
+        shared();
+      }
+    } finally {
+      state.busy = wasBusy;
+    }
+  }
+
+  private List<Class<?>> loadedClasses() {
     LoadedClass[] all;
     synchronized (Wire.LOCK) {
       all = classes.toArray(new LoadedClass[0]);
     }
+    List<Class<?>> types = new ArrayList<>();
     for (LoadedClass loaded : all) {
       Class<?> type = loaded.find();
       if (type != null) {
-        SharedState.staticsOf(type);
-        held.add(type);
+        types.add(type);
       }
     }
+    return types;
   }
 
   private SharedObject shared() {
