@@ -59,6 +59,7 @@ fn a_reader_runs_after_its_writer_whatever_splits_the_run() {
 fn a_test_that_needs_a_clean_writer_gets_it_and_nothing_else() {
     let project = recorded();
     project.edit(RATES, "\"percent\"", "\"per\".concat(\"cent\")");
+    project.foretest(&["explain", "AWriterTest#loads"]).exits(0).says("runs all the same");
     let outcome = project.run().exits(0).says("Also running com.acme.AWriterTest#loads");
     assert_eq!((started(&outcome).as_str(), verdict(&outcome).as_str()), ("AD", "passed"));
     project.foretest(&["explain", "needs"]).says("did you mean `com.acme.DNeedsTest#needs`");

@@ -62,19 +62,23 @@ impl Plan {
 
     /// The time of the selected tests and their writers, with the contexts that have yet to start.
     fn estimated_seconds(&self, inventory: &Inventory, is_started: &dyn Fn(&Test) -> bool) -> f64 {
+        let mut slots = self.order.clone();
+        slots.extend(self.writers(inventory).into_iter().map(|test| self.slots[test]));
+        let to_start = slots.iter().map(|slot| slot.test).filter(|&test| !is_started(&inventory.tests[test]));
+        schedule(&slots).iter().fold(self.starts.seconds(to_start), |sum, job| sum + job.seconds)
+    }
+
+    /// The tests that are not selected, but have to run before one that is.
+    fn writers(&self, inventory: &Inventory) -> BTreeSet<usize> {
         let selected: BTreeSet<usize> = self.order.iter().map(|slot| slot.test).collect();
         let reads = |&test: &usize| {
             inventory.tests[test].state_use.as_ref().is_some_and(|used| !used.uses.reads.is_empty())
         };
-        let mut slots = self.order.clone();
-        if selected.iter().any(reads) {
-            let all = build_order(inventory).with_writers(selected.iter().copied(), |_| &[]);
-            slots.extend(
-                all.difference(&selected).filter(|&&test| self.allowed[test]).map(|&test| self.slots[test]),
-            );
+        if !selected.iter().any(reads) {
+            return BTreeSet::new();
         }
-        let to_start = slots.iter().map(|slot| slot.test).filter(|&test| !is_started(&inventory.tests[test]));
-        schedule(&slots).iter().fold(self.starts.seconds(to_start), |sum, job| sum + job.seconds)
+        let all = build_order(inventory).with_writers(selected.iter().copied(), |_| &[]);
+        all.difference(&selected).copied().filter(|&test| self.allowed[test]).collect()
     }
 
     /// Every test with whether it is selected: those that are in running order, then the others.
@@ -115,7 +119,7 @@ impl Plan {
         inventory: &Inventory,
         glob: &TestGlob,
     ) -> Result<Vec<(Explanation, Chance)>> {
-        let mut explanations = Vec::new();
+        let (mut explanations, writers) = (Vec::new(), self.writers(inventory));
         for (place, (index, selected)) in self.running_order(inventory).into_iter().enumerate() {
             let test = &inventory.tests[index];
             if !glob.0.matches(&test.id) {
@@ -124,8 +128,14 @@ impl Plan {
             let facts = test.stored.records.first().map(|record| store.facts(&record.facts)).transpose()?;
             let inputs: BTreeSet<Input> = facts.into_iter().flatten().map(|fact| fact.input).collect();
             let named = |(change, chance): (usize, f64)| (self.grounds.changed[change].0.to_string(), chance);
+            let mut rank = self.rank(inventory, index, selected);
+            if writers.contains(&index) {
+                rank.reasons.push(
+                    "runs all the same, since it changes shared state that a selected test reads".to_owned(),
+                );
+            }
             let explanation = Explanation {
-                rank: self.rank(inventory, index, selected),
+                rank,
                 place: selected.then_some(place + 1),
                 contributions: match &self.classes {
                     Some(classes) => classes.contributions(index),
