@@ -121,6 +121,35 @@ fn the_early_jvm_drops_the_database_with_the_project_s_classes() {
 }
 
 #[test]
+fn an_early_answer_does_not_wait_for_the_context_that_is_being_loaded_ahead() {
+    if !has_tool("mvn") {
+        return;
+    }
+    let project = project("create table if not exists stock (amount int);");
+    let hold = Hold::new(&project);
+    write_class(&project, "Slow", &format!("class Slow {{ Slow() {{ {} }} }}", hold.statement_in("Slow")));
+    write_test(
+        &project,
+        "ATest",
+        "Database.class, Slow.class",
+        "Assertions.assertTrue(Prices.lowest() > 0);",
+    );
+    let (watcher, log) = warm_watcher(&project);
+
+    let round = hold.until_early_failure(|| {
+        // This uses up the JVM that was ready, and the next one is held in its context's start.
+        project.edit(PRICES, "return 5", "return 6");
+        watcher.next_round().exits(0);
+        eventually("the early JVM is warm again", || {
+            fs_err::read_to_string(log.path()).unwrap().matches("the early JVM is warm").count() == 2
+        });
+        project.edit(PRICES, "return 6", "return 0");
+        &watcher
+    });
+    assert_eq!(round.exits(1).failed_early(), ["ATest#runs"]);
+}
+
+#[test]
 fn a_watcher_says_when_no_context_is_safe_to_keep_warm() {
     if !has_tool("mvn") {
         return;
