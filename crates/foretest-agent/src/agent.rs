@@ -70,6 +70,7 @@ const SOURCES: JavaPart<'static> = JavaPart {
             "foretest/agent/SharedObject.java",
             "foretest/agent/SharedObjects.java",
             "foretest/agent/SharedState.java",
+            "foretest/agent/SlowPath.java",
             "foretest/agent/Spellings.java",
             "foretest/agent/SpringContexts.java",
             "foretest/agent/StartProperties.java",

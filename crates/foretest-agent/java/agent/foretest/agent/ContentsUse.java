@@ -49,6 +49,7 @@ final class ContentsUse extends Pending {
     Heap.compare(object, this);
   }
 
+  @SlowPath
   private static void begin(SharedObject object, Context context) {
     if (object.name == Meters.NAME) {
       // It must be known before the test can ask for a value.

@@ -39,6 +39,7 @@ final class Entries extends Pending {
     }
   }
 
+  @SlowPath
   private static void noteRead(SharedObject container, long key, Entry entry, int filler) {
     Observation author = entry == null ? null : entry.author;
     boolean wouldFill = filler >= 0 && Author.agreesWith(author, filler);

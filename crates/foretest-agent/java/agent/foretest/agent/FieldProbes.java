@@ -9,28 +9,28 @@ public final class FieldProbes {
 
   /** A field is read that holds nothing changeable. */
   public static void read(Object holder, int id) {
-    if (FieldIds.isWatchedForReads(id)) {
+    if (FieldIds.isWatchedForReads(id) && SharedObjects.mayHave(holder)) {
       readWatched(null, holder, id, false);
     }
   }
 
   /** A field was read, and the code may do anything with its value. */
   public static void read(Object value, Object holder, int id) {
-    if (FieldIds.isWatchedForReads(id)) {
+    if (FieldIds.isWatchedForReads(id) && mayBeShared(value, holder)) {
       readWatched(value, holder, id, false);
     }
   }
 
   /** A field was read, and each use of its value has a probe of its own. */
   public static void readForKeys(Object value, Object holder, int id) {
-    if (FieldIds.isWatchedForReads(id)) {
+    if (FieldIds.isWatchedForReads(id) && mayBeShared(value, holder)) {
       readWatched(value, holder, id, true);
     }
   }
 
   /** A field is written. */
   public static void assign(Object holder, int id) {
-    if (FieldIds.isWatched(id)) {
+    if (FieldIds.isWatched(id) && SharedObjects.mayHave(holder)) {
       assignWatched(holder, id);
     }
   }
@@ -127,6 +127,11 @@ public final class FieldProbes {
     }
   }
 
+  private static boolean mayBeShared(Object value, Object holder) {
+    return SharedObjects.mayHave(holder) || SharedObjects.mayHave(value);
+  }
+
+  @SlowPath
   private static void readWatched(Object value, Object holder, int id, boolean isForKeys) {
     try {
       SharedField first = find(holder, id);
@@ -141,6 +146,7 @@ public final class FieldProbes {
     }
   }
 
+  @SlowPath
   private static void assignWatched(Object holder, int id) {
     try {
       for (SharedField field = find(holder, id); field != null; field = field.hidden) {

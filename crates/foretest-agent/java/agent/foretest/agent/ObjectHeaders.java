@@ -10,6 +10,9 @@ final class ObjectHeaders {
   private static final long LOCK_BITS = 3;
   private static final long UNLOCKED = 1;
 
+  /** A constant, so that the JIT compiler knows its class. */
+  private static final Memory MEMORY = Memory.raw;
+
   /**
    * Where this JVM keeps the hash, with the lock's bits. It is 0 on a JVM that does it another way.
    */
@@ -19,7 +22,7 @@ final class ObjectHeaders {
 
   /** False also for an object whose header says nothing, as while it is locked. */
   static boolean hasNoHash(Object object) {
-    return (Memory.raw.getLong(object, 0) & TELLING_BITS) == UNLOCKED;
+    return (MEMORY.getLong(object, 0) & TELLING_BITS) == UNLOCKED;
   }
 
   private static long findTellingBits() {

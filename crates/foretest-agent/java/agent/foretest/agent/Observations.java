@@ -83,6 +83,7 @@ public final class Observations {
     }
   }
 
+  @SlowPath
   private static void countLater(int id) {
     COUNTS[id >>> CHUNK_BITS][id & CHUNK - 1]++;
   }

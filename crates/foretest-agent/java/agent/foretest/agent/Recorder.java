@@ -33,7 +33,7 @@ public final class Recorder {
     if (testThread.context == Context.OUTSIDE && testThread.thread == Thread.currentThread()) {
       Observations.count(method);
     } else {
-      note(Observations.get(method));
+      hitElsewhere(method);
     }
   }
 
@@ -49,6 +49,7 @@ public final class Recorder {
    * Opens the region for a method's fills, unless {@code saved} says that it is open. Returns the
    * context that the method was called in.
    */
+  @SlowPath
   public static Object enterFill(Object saved, int method) {
     if (saved != null) {
       return saved;
@@ -82,6 +83,12 @@ public final class Recorder {
     ThreadState.current().reflects = true;
   }
 
+  /** In a region, or on another thread. */
+  @SlowPath
+  private static void hitElsewhere(int method) {
+    note(Observations.get(method));
+  }
+
   static void note(Observation observation) {
     ThreadState state = ThreadState.current();
     note(state.context, observation);
@@ -95,6 +102,7 @@ public final class Recorder {
     context.mark(observation);
   }
 
+  @SlowPath
   private static void settle(ThreadState state, Observation writer, Observation outer) {
     boolean wasBusy = state.busy;
     state.busy = true;

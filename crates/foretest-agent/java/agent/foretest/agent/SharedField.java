@@ -63,6 +63,7 @@ final class SharedField extends Pending {
     }
   }
 
+  @SlowPath
   void assign() {
     Observation assigner = ThreadState.current().context.writer;
     if (assignedIn != Wire.drains || writer != assigner) {
@@ -132,6 +133,7 @@ final class SharedField extends Pending {
     readIn = -1;
   }
 
+  @SlowPath
   private void noteRead(Context context) {
     Author.readFill(holder.maker);
     if (assignedIn != Wire.drains) {

@@ -11,6 +11,13 @@ final class SharedObjects {
 
   private SharedObjects() {}
 
+  /**
+   * False for most objects that are not shared. A class is added when its fields are first used.
+   */
+  static boolean mayHave(Object object) {
+    return object != null && (!ObjectHeaders.hasNoHash(object) || object instanceof Class);
+  }
+
   /** For a class, it finds the class's static fields. */
   static SharedObject find(Object object) {
     if (ObjectHeaders.hasNoHash(object)) {

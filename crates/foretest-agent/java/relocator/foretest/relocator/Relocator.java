@@ -14,10 +14,14 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.commons.ClassRemapper;
 import org.objectweb.asm.commons.Remapper;
 
-/** Moves ASM to a package of the agent's, so that a project still gets the copy that it brings. */
+/**
+ * Moves ASM to a package of the agent's, so that a project still gets the copy that it brings. It
+ * also renames {@code SlowPath} to an annotation of the JDK's, which no source may name.
+ */
 public final class Relocator extends Remapper {
   private static final String ASM = "org/objectweb/asm/";
   private static final String MOVED = "foretest/agent/asm/";
+  private static final String SLOW_PATH = "foretest/agent/SlowPath";
 
   private Relocator() {
     super(Opcodes.ASM9);
@@ -41,11 +45,14 @@ public final class Relocator extends Remapper {
 
   @Override
   public String map(String name) {
+    if (name.equals(SLOW_PATH)) {
+      return "jdk/internal/vm/annotation/DontInline";
+    }
     return name.startsWith(ASM) ? MOVED + name.substring(ASM.length()) : name;
   }
 
   private static boolean isNeeded(String entry) {
-    boolean isOnlyUsedHere = entry.startsWith(ASM + "commons/");
+    boolean isOnlyUsedHere = entry.startsWith(ASM + "commons/") || entry.startsWith(SLOW_PATH);
     return entry.endsWith(".class")
         && !isOnlyUsedHere
         && (entry.startsWith(ASM) || entry.startsWith("foretest/"));
