@@ -244,7 +244,17 @@ impl Debouncer {
         let old_scope = std::mem::replace(&mut self.scope, Arc::new(scope));
         let old = self.snapshot.clone();
         let mut changes = self.look_everywhere()?;
-        self.put_off_emptied_files(&old, &mut changes);
+        // An editor may have emptied a file that it is about to write.
+        let is_emptied = |path: &PathBuf| match (old.get(path), self.snapshot.get(path)) {
+            (Some(Some(before)), Some(Some(now))) => before.size > 0 && now.size == 0,
+            _ => false,
+        };
+        if changes.paths.iter().any(is_emptied) {
+            std::thread::sleep(MID_SAVE);
+            let later = self.look_everywhere()?;
+            changes.head_moved |= later.head_moved;
+            changes.paths.extend(later.paths);
+        }
         changes.paths.retain(|path| match (old.get(path), self.snapshot.get(path)) {
             (Some(Some(_)), Some(Some(_))) => true,
             (_, Some(Some(stamp))) => stamp.changed_at >= since,
@@ -253,18 +263,5 @@ impl Debouncer {
             _ => false,
         });
         Ok(changes)
-    }
-
-    /// An editor may be about to write them, so they get the quiet of any other save.
-    fn put_off_emptied_files(&mut self, old: &Snapshot, changes: &mut Changes) {
-        for path in changes.paths.clone() {
-            if let (Some(before), Some(Some(now))) = (old.get(&path), self.snapshot.get(&path))
-                && now.size == 0
-            {
-                self.snapshot.insert(path.clone(), *before);
-                changes.paths.remove(&path);
-                self.noise_now().paths.insert(path);
-            }
-        }
     }
 }

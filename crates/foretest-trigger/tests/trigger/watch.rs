@@ -125,14 +125,6 @@ fn a_file_saved_before_it_was_known_to_matter_is_not_lost() {
 }
 
 #[test]
-fn a_file_that_is_empty_when_the_set_changes_waits_for_the_rest_of_its_save() {
-    let watched = Watched::new(None);
-    watched.repository.write("src/a/One", "");
-    assert_eq!(watched.watcher.update(watched.set.clone(), SystemTime::now()).unwrap(), Changes::default());
-    watched.reports(&["src/a/One"]);
-}
-
-#[test]
 #[cfg(target_os = "linux")]
 fn ignored_folders_get_no_watch() {
     use std::os::unix::fs::MetadataExt;
