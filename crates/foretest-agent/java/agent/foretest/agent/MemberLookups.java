@@ -71,6 +71,9 @@ final class MemberLookups {
   private static final List<String> MATCH_ANNOTATIONS =
       Arrays.asList(
           SPRING + "aop.TrueMethodMatcher",
+          // It matches toString() in any class, whatever other methods that has.
+          SPRING
+              + "security.authorization.method.AuthorizeReturnObjectMethodInterceptor$MethodReturnTypePointcut",
           SPRING + "aop.support.annotation.AnnotationMethodMatcher",
           SPRING + "transaction.annotation.AnnotationTransactionAttributeSource",
           SPRING + "cache.annotation.AnnotationCacheOperationSource");
@@ -124,13 +127,11 @@ final class MemberLookups {
       case "aop.support.ComposablePointcut":
       case "aop.support.annotation.AnnotationMatchingPointcut":
         return goesByAnnotations(LibraryFields.get(matcher, "methodMatcher"));
+      case "aop.support.MethodMatchers$IntersectionMethodMatcher":
       case "aop.support.MethodMatchers$UnionMethodMatcher":
       case "aop.support.MethodMatchers$ClassFilterAwareUnionMethodMatcher":
         return goesByAnnotations(LibraryFields.get(matcher, "mm1"))
             && goesByAnnotations(LibraryFields.get(matcher, "mm2"));
-      case "aop.support.MethodMatchers$IntersectionMethodMatcher":
-        return goesByAnnotations(LibraryFields.get(matcher, "mm1"))
-            || goesByAnnotations(LibraryFields.get(matcher, "mm2"));
       case "transaction.interceptor.TransactionAttributeSourcePointcut":
         return goesByAnnotations(LibraryFields.get(matcher, "transactionAttributeSource"));
       case "cache.interceptor.CacheOperationSourcePointcut":
