@@ -51,9 +51,11 @@ final class KeptResults {
 
   /** One of these fills has gone into shared state. */
   static void keep(Author fills) {
-    fills.isKept = true;
-    if (fills.usesOfResult != 0) {
-      fills.filler().keptResult.note(fills.usesOfResult);
+    synchronized (Wire.LOCK) {
+      fills.isKept = true;
+      if (fills.usesOfResult != 0) {
+        fills.filler().keptResult.note(fills.usesOfResult);
+      }
     }
   }
 
@@ -74,14 +76,18 @@ final class KeptResults {
 
   /** Code that looks like a fill mostly works on its own objects, as an iterator's does. */
   private static void noteMaking(Observation region, int ways) {
-    if (region instanceof Author) {
-      Author fills = (Author) region;
-      fills.usesOfResult |= ways;
-      if (fills.isKept) {
-        keep(fills);
-      }
-    } else {
+    if (!(region instanceof Author)) {
       region.keptResult.note(ways);
+      return;
+    }
+    Author fills = (Author) region;
+    if (fills.isKept || (fills.usesOfResult & ways) != ways) {
+      synchronized (Wire.LOCK) {
+        fills.usesOfResult |= ways;
+        if (fills.isKept) {
+          keep(fills);
+        }
+      }
     }
   }
 
