@@ -76,4 +76,5 @@ fn a_setting_of_the_jvm_only_reaches_those_who_may_read_it() {
 #[test]
 fn state_inside_libraries_is_followed_from_the_project_s_first_use() {
     check(8, "Libraries", include_str!("../java/targets/Libraries.java"));
+    check(8, "LateLibrary", include_str!("../java/targets/LateLibrary.java"));
 }

@@ -18,6 +18,7 @@ const HARNESS: JavaPart<'static> = JavaPart {
         ("harness/Container.java", include_str!("../java/harness/Container.java")),
         ("harness/Driver.java", include_str!("../java/harness/Driver.java")),
         ("harness/Shelf.java", include_str!("../java/harness/Shelf.java")),
+        ("harness/late/Dial.java", include_str!("../java/harness/late/Dial.java")),
     ],
 };
 

@@ -67,7 +67,7 @@ public final class LibraryStatics {
   static void use(int id) {
     LibraryStatics statics = byId[id];
     if (statics != null) {
-      if (statics.shared == null) {
+      if (statics.shared == null && !statics.wasNamedEarly()) {
         statics.takeAsFound();
       }
       ContentsUse.of(statics.shared());
@@ -107,6 +107,17 @@ public final class LibraryStatics {
     for (Class<?> type : loadedClasses()) {
       SharedState.staticsOf(type);
       held.add(type);
+    }
+  }
+
+  private boolean wasNamedEarly() {
+    synchronized (Wire.LOCK) {
+      for (int id : namedEarly.toArray()) {
+        if (byId[id] == this) {
+          return true;
+        }
+      }
+      return false;
     }
   }
 
