@@ -39,6 +39,7 @@ mod server;
 mod shared_records;
 mod signals;
 mod similarity;
+mod slow_starts;
 mod spring_boot;
 mod spring_contexts;
 mod support;

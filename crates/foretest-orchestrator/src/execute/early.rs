@@ -119,6 +119,7 @@ fn ask_about(context: &Context<'_>, suite: usize, requests: &[Vec<usize>]) -> Op
         batches,
         busy_limits: context.busy_limits(requests.iter().flatten(), 1),
         only_bodies_matter: calls_its_changes(context, best),
+        is_quick_to_reload: inventory.suites[suite].remarks.contexts.is_empty(),
     };
     context.jvms.warm.ask(&inventory.suites[suite], question)
 }

@@ -100,7 +100,7 @@ fn worth_trying_early<'a>(
     let in_build_tool = suite.launch.through_build_tool.is_some();
     // An early failure may be false, and only its confirmation would show that.
     if in_build_tool
-        || context.jvms.warm.serves(&suite.launch)
+        || context.jvms.warm.is_on() && context.jvms.warm.may_answer(&suite.launch)
         || !context.confirms()
         || context.seconds_left().is_some()
     {

@@ -76,7 +76,12 @@ impl EarlyJvm {
             timeouts: timeouts.clone(),
         };
         let batches = primers.iter().map(batch).collect();
-        let mut question = Question { batches, busy_limits: Default::default(), only_bodies_matter: true };
+        let mut question = Question {
+            batches,
+            busy_limits: Default::default(),
+            only_bodies_matter: true,
+            is_quick_to_reload: false,
+        };
         let mut failure = self.first_failure(version, &question, stop);
         if failure.is_some() && !is_new {
             // The last edit may have been to code that only runs once.
@@ -103,6 +108,30 @@ impl EarlyJvm {
         on: &mut dyn FnMut(TestResult),
     ) {
         let may_redefine = question.only_bodies_matter && self.trust.may_redefine();
+        if !may_redefine || !question.is_quick_to_reload {
+            return self.answer_once(version, question, may_redefine, stop, on);
+        }
+        // A new body shows nothing if its result was cached, so only a failure is believed.
+        let mut has_failed = false;
+        self.answer_once(version, question, true, stop, &mut |result| {
+            if result.status == Status::Failed {
+                has_failed = true;
+                on(result);
+            }
+        });
+        if !has_failed {
+            self.answer_once(version, question, false, stop, on);
+        }
+    }
+
+    fn answer_once(
+        &mut self,
+        version: &Version,
+        question: &Question,
+        may_redefine: bool,
+        stop: &Cancel,
+        on: &mut dyn FnMut(TestResult),
+    ) {
         let Some(running) =
             self.running.as_mut().filter(|_| self.trust.gives_answers() && !stop.is_requested())
         else {

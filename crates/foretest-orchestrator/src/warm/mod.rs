@@ -50,6 +50,8 @@ pub(crate) struct Question {
     pub(crate) busy_limits: HashMap<String, Duration>,
     /// Whether putting new method bodies into the loaded classes shows the edit.
     pub(crate) only_bodies_matter: bool,
+    /// Whether new classes cost little, since no context has to start with them.
+    pub(crate) is_quick_to_reload: bool,
 }
 
 /// A question that is being answered.

@@ -39,7 +39,12 @@ pub(super) fn serve(shared_dir: &Path, root: &Path, early: SharedEarlyJvm) -> Op
         let timeouts = Timeouts { other: Some(TIME_FOR_A_TEST), ..Timeouts::default() };
         let batch = |(root, tests)| Batch { root, tests, whole: false, timeouts: timeouts.clone() };
         let batches = request.batches.into_iter().map(batch).collect();
-        let question = Question { batches, busy_limits: Default::default(), only_bodies_matter: false };
+        let question = Question {
+            batches,
+            busy_limits: Default::default(),
+            only_bodies_matter: false,
+            is_quick_to_reload: false,
+        };
         let has_left = Cancel::default();
         early.answer(&Version::in_folders(request.folders), &question, &has_left, &mut |result| {
             if line.send(&result).is_err() {

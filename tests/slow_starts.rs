@@ -1,0 +1,42 @@
+//! The early JVM of a suite that has no Spring context, but is slow to come to its first test.
+
+use std::process::Stdio;
+
+use crate::support::watching::{Hold, Piped};
+use crate::support::{Project, eventually};
+
+const PRICES: &str = "src/main/java/com/acme/Prices.java";
+
+#[test]
+fn an_edit_to_code_whose_result_is_cached_fails_early() {
+    let project = Project::empty();
+    project.write("pom.xml", Project::fixture("writers-first").read("pom.xml"));
+    project.write(
+        PRICES,
+        "package com.acme; class Prices {
+          static Integer lowest;
+          static int lowest() { if (lowest == null) { lowest = compute(); } return lowest; }
+          static int compute() { return 5; }
+        }",
+    );
+    project.write(
+        "src/test/java/com/acme/ATest.java",
+        "package com.acme; import org.junit.jupiter.api.*; class ATest {
+          @BeforeAll static void startsSlowly() throws Exception { Thread.sleep(400); }
+          @Test void runs() { Assertions.assertEquals(5, Prices.lowest()); }
+        }",
+    );
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let mut command = project.command();
+    command.args(["watch", "--format", "json"]).env("FORETEST_LOG", "foretest_orchestrator::warm=debug");
+    let watcher = Piped::start(command.stderr(Stdio::from(log.reopen().unwrap())));
+    watcher.next_round().exits(0);
+    eventually("the early JVM is warm", || fs_err::read_to_string(log.path()).unwrap().contains("is warm"));
+
+    let hold = Hold::new(&project);
+    let round = hold.until_early_failure(|| {
+        project.edit(PRICES, "return 5;", &format!("{} return 6;", hold.statement_in("Prices")));
+        &watcher
+    });
+    assert_eq!(round.exits(1).failed_early(), ["ATest#runs"]);
+}
