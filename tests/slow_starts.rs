@@ -39,4 +39,8 @@ fn an_edit_to_code_whose_result_is_cached_fails_early() {
         &watcher
     });
     assert_eq!(round.exits(1).failed_early(), ["ATest#runs"]);
+
+    // The early JVM has now cached the wrong value.
+    project.edit(PRICES, "return 6;", "return 2 + 3;");
+    assert_eq!(watcher.next_round().exits(0).failed_early(), [""; 0]);
 }

@@ -115,11 +115,14 @@ fn ask_about(context: &Context<'_>, suite: usize, requests: &[Vec<usize>]) -> Op
     let of_request = |tests: &Vec<usize>| batches(inventory, tests, context.limits(suite));
     let batches: Vec<Batch> = requests.iter().flat_map(of_request).map(|(_, batch)| batch).collect();
     let &best = requests.iter().flatten().next()?;
+    let is_quick_to_reload = inventory.suites[suite].remarks.contexts.is_empty();
+    // The code that made it fail may have left its result in a cache, where a fix would not reach it.
+    let may_be_stale = is_quick_to_reload && inventory.tests[best].standing.is_red();
     let question = Question {
         batches,
         busy_limits: context.busy_limits(requests.iter().flatten(), 1),
-        only_bodies_matter: calls_its_changes(context, best),
-        is_quick_to_reload: inventory.suites[suite].remarks.contexts.is_empty(),
+        only_bodies_matter: !may_be_stale && calls_its_changes(context, best),
+        is_quick_to_reload,
     };
     context.jvms.warm.ask(&inventory.suites[suite], question)
 }

@@ -38,7 +38,9 @@ impl Execution<'_> {
                     .iter()
                     .any(|&test| inventory.tests[test].suite == suite && !self.contexts_of(test).is_empty());
             let first_start = self.first_starts.get(&suite).filter(|_| jvms.warm.is_on());
-            has_contexts || first_start.is_some_and(|&seconds| seconds > SLOW_START_SECONDS)
+            // Starts vary, and a JVM that is already warm is not given up for one quick one.
+            let share = if jvms.warm.serves(&inventory.suites[suite].launch) { 0.5 } else { 1.0 };
+            has_contexts || first_start.is_some_and(|&seconds| seconds > share * SLOW_START_SECONDS)
         };
         let mut suites: Vec<usize> = ran.iter().map(|&test| inventory.tests[test].suite).collect();
         suites.dedup();

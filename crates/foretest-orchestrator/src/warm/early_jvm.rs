@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use foretest_core::Cancel;
 use foretest_core::event::{Status, TestResult};
@@ -17,6 +17,8 @@ use super::version::Version;
 use crate::jvms::is_same;
 
 const TIME_FOR_A_PRIMER: Duration = Duration::from_secs(120);
+/// About what new classes cost, where no context has to start with them.
+const TIME_BEFORE_A_RELOAD: Duration = Duration::from_millis(200);
 
 pub(super) struct EarlyJvm {
     root: PathBuf,
@@ -112,8 +114,14 @@ impl EarlyJvm {
             return self.answer_once(version, question, may_redefine, stop, on);
         }
         // A new body shows nothing if its result was cached, so only a failure is believed.
-        let mut has_failed = false;
-        self.answer_once(version, question, true, stop, &mut |result| {
+        let (mut has_failed, enough, began) = (false, Cancel::default(), Instant::now());
+        if stop.is_requested() {
+            return;
+        }
+        self.answer_once(version, question, true, &enough, &mut |result| {
+            if stop.is_requested() || began.elapsed() > TIME_BEFORE_A_RELOAD {
+                enough.request();
+            }
             if result.status == Status::Failed {
                 has_failed = true;
                 on(result);
