@@ -81,13 +81,13 @@ final class KeptResults {
       return;
     }
     Author fills = (Author) region;
-    if (fills.isKept || (fills.usesOfResult & ways) != ways) {
+    if ((fills.usesOfResult & ways) != ways) {
       synchronized (Wire.LOCK) {
         fills.usesOfResult |= ways;
-        if (fills.isKept) {
-          keep(fills);
-        }
       }
+    }
+    if (fills.isKept) {
+      fills.filler().keptResult.note(fills.usesOfResult);
     }
   }
 
