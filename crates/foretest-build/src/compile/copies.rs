@@ -53,9 +53,8 @@ impl Copies {
         all.finish()
     }
 
-    /// Copies what differs, apart from files that a processor added to, and removes what has no source now.
-    pub(super) fn apply(&self, output: &Path, generated: &[String], hashes: &FileHashes) -> Result<()> {
-        fs_err::create_dir_all(output)?;
+    /// Removes the copies that have no source now.
+    pub(super) fn remove_outdated(&self, output: &Path) -> Result<()> {
         let list = output.with_extension("copies");
         let before: Vec<String> = read_cache(&list).unwrap_or_default();
         if !before.iter().eq(self.0.keys()) {
@@ -64,6 +63,12 @@ impl Copies {
             }
             write_cache(&list, &self.0.keys().collect::<Vec<_>>())?;
         }
+        Ok(())
+    }
+
+    /// Copies what differs, apart from files that a processor added to.
+    pub(super) fn apply(&self, output: &Path, generated: &[String], hashes: &FileHashes) -> Result<()> {
+        fs_err::create_dir_all(output)?;
         self.0.par_iter().filter(|(name, _)| !generated.contains(name)).try_for_each(
             |(name, (source, content))| {
                 let copy = join(output, name);

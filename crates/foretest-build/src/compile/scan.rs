@@ -21,14 +21,17 @@ pub(super) struct FolderScan {
 }
 
 impl FolderScan {
+    /// Outdated copies go first, since a compiler may be about to make files of their names.
     pub(super) fn of(unit: &Unit, hashes: &FileHashes) -> Result<Self> {
+        let copies = Copies::of(unit, hashes)?;
+        copies.remove_outdated(&unit.output)?;
         Ok(Self {
             sources: files_in(
                 unit.sources(),
                 if unit.kotlinc.is_some() { &[".kt", ".java"] } else { &[".java"] },
                 hashes,
             )?,
-            copies: Copies::of(unit, hashes)?,
+            copies,
             listing: class_listing(unit)?,
         })
     }
