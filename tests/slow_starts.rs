@@ -1,9 +1,7 @@
 //! The early JVM of a suite that has no Spring context, but is slow to come to its first test.
 
-use std::process::Stdio;
-
-use crate::support::watching::{Hold, Piped};
-use crate::support::{Project, eventually};
+use crate::support::Project;
+use crate::support::watching::{Hold, WarmWatcher};
 
 const PRICES: &str = "src/main/java/com/acme/Prices.java";
 
@@ -26,21 +24,16 @@ fn an_edit_to_code_whose_result_is_cached_fails_early() {
           @Test void runs() { Assertions.assertEquals(5, Prices.lowest()); }
         }",
     );
-    let log = tempfile::NamedTempFile::new().unwrap();
-    let mut command = project.command();
-    command.args(["watch", "--format", "json"]).env("FORETEST_LOG", "foretest_orchestrator::warm=debug");
-    let watcher = Piped::start(command.stderr(Stdio::from(log.reopen().unwrap())));
-    watcher.next_round().exits(0);
-    eventually("the early JVM is warm", || fs_err::read_to_string(log.path()).unwrap().contains("is warm"));
+    let watcher = WarmWatcher::start(&project, 1);
 
     let hold = Hold::new(&project);
     let round = hold.until_early_failure(|| {
         project.edit(PRICES, "return 5;", &format!("{} return 6;", hold.statement_in("Prices")));
-        &watcher
+        &watcher.rounds
     });
     assert_eq!(round.exits(1).failed_early(), ["ATest#runs"]);
 
     // The early JVM has now cached the wrong value.
     project.edit(PRICES, "return 6;", "return 2 + 3;");
-    assert_eq!(watcher.next_round().exits(0).failed_early(), [""; 0]);
+    assert_eq!(watcher.rounds.next_round().exits(0).failed_early(), [""; 0]);
 }

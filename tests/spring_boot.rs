@@ -1,9 +1,6 @@
 //! A Spring Boot application: what an edit selects, and the JVMs that `watch` keeps warm for it.
 
-use std::io::Read;
-use std::process::Stdio;
-
-use crate::support::watching::{Hold, Piped};
+use crate::support::watching::{Hold, Piped, WarmWatcher};
 use crate::support::{Project, eventually, has_tool};
 
 const PRICES: &str = "src/main/java/com/example/bookings/Prices.java";
@@ -146,28 +143,18 @@ fn a_stamp_only_selects_its_user_and_can_be_ignored(project: &Project) {
 }
 
 fn an_early_failure_comes_before_the_real_one(project: &Project) {
-    let log = tempfile::NamedTempFile::new().unwrap();
-    let mut command = project.command();
-    command.args(["watch", "--format", "json"]).env("FORETEST_LOG", "foretest_orchestrator::warm=debug");
-    let watcher = Piped::start(command.stderr(Stdio::from(log.reopen().unwrap())));
-    let logged = |text: &str| {
-        let mut all = String::new();
-        log.reopen().unwrap().read_to_string(&mut all).unwrap();
-        all.matches(text).count()
-    };
-    watcher.next_round().exits(0);
-    eventually("both JVMs are warm", || logged("is warm") == 2);
+    let watcher = WarmWatcher::start(project, 2);
 
     let hold = Hold::new(project);
     let round = hold.until_early_failure(|| {
         project.edit(PRICES, "if (nights >= 7", &format!("{} if (nights > 7", hold.statement_in("Prices")));
-        &watcher
+        &watcher.rounds
     });
     let round = round.exits(1);
     assert_eq!(round.failed_early(), [SEVENTH_NIGHT], "{}", round.stdout);
     assert_eq!(round.failed(), [SEVENTH_NIGHT]);
-    assert_eq!(logged("the tests get a JVM whose contexts were loaded ahead"), 1);
-    eventually("both JVMs are warm again", || logged("is warm") == 4);
+    assert_eq!(watcher.times_logged("the tests get a JVM whose contexts were loaded ahead"), 1);
+    eventually("both JVMs are warm again", || watcher.times_logged("is warm") == 4);
 
     project.git(&["add", "-A"]);
     let arguments = ["hook", "run", "--stage", "pre-commit", "--no-confirm", "--format", "json"];
@@ -182,6 +169,6 @@ fn an_early_failure_comes_before_the_real_one(project: &Project) {
             .replace("nights > 7", "nights >= 7")
             .replace("= nightlyRate;", "= nightlyRate + 1;"),
     );
-    assert_eq!(watcher.next_round().exits(1).failed(), [SEVENTH_NIGHT]);
-    assert_eq!(logged("the tests get a JVM whose contexts were loaded ahead"), 1);
+    assert_eq!(watcher.rounds.next_round().exits(1).failed(), [SEVENTH_NIGHT]);
+    assert_eq!(watcher.times_logged("the tests get a JVM whose contexts were loaded ahead"), 1);
 }

@@ -1,10 +1,6 @@
 //! Spring contexts beside what applications often have: an in-memory database with a fixed name, and JaCoCo.
 
-use std::process::Stdio;
-
-use tempfile::NamedTempFile;
-
-use crate::support::watching::{Hold, Piped};
+use crate::support::watching::{Hold, Piped, WarmWatcher};
 use crate::support::{Project, eventually, has_tool};
 
 const PRICES: &str = "src/main/java/com/acme/Prices.java";
@@ -57,19 +53,6 @@ fn write_test(project: &Project, name: &str, beans: &str, body: &str) {
     write_class(project, name, &format!("@SpringJUnitConfig({{{beans}}}) class {name} {{ {method} }}"));
 }
 
-/// A watcher whose two JVMs are warm, and its log.
-fn warm_watcher(project: &Project) -> (Piped, NamedTempFile) {
-    let log = NamedTempFile::new().unwrap();
-    let mut command = project.command();
-    command.args(["watch", "--format", "json"]).env("FORETEST_LOG", "foretest_orchestrator::warm=debug");
-    let watcher = Piped::start(command.stderr(Stdio::from(log.reopen().unwrap())));
-    watcher.next_round().exits(0);
-    eventually("both JVMs are warm", || {
-        fs_err::read_to_string(log.path()).unwrap().matches("is warm").count() == 2
-    });
-    (watcher, log)
-}
-
 #[test]
 fn a_class_that_only_shares_a_context_waits_for_the_database_s_writers_if_a_bean_read_it() {
     if !has_tool("mvn") {
@@ -106,14 +89,14 @@ fn the_early_jvm_drops_the_database_with_the_project_s_classes() {
     }
     let project = project("create table stock (amount int);");
     write_test(&project, "ATest", "Database.class", "Assertions.assertEquals(5, Prices.lowest());");
-    let (watcher, _log) = warm_watcher(&project);
+    let watcher = WarmWatcher::start(&project, 2);
 
     // A new member cannot go into a loaded class, so the context starts again.
     let hold = Hold::new(&project);
     let more = format!("return more(); }} static int more() {{ {} return 6; }}", hold.statement_in("Prices"));
     let round = hold.until_early_failure(|| {
         project.edit(PRICES, "return 5; }", &more);
-        &watcher
+        &watcher.rounds
     });
     let round = round.exits(1);
     let early = round.events("early");
@@ -134,17 +117,15 @@ fn an_early_answer_does_not_wait_for_the_context_that_is_being_loaded_ahead() {
         "Database.class, Slow.class",
         "Assertions.assertTrue(Prices.lowest() > 0);",
     );
-    let (watcher, log) = warm_watcher(&project);
+    let watcher = WarmWatcher::start(&project, 2);
 
     let round = hold.until_early_failure(|| {
         // This uses up the JVM that was ready, and the next one is held in its context's start.
         project.edit(PRICES, "return 5", "return 6");
-        watcher.next_round().exits(0);
-        eventually("the early JVM is warm again", || {
-            fs_err::read_to_string(log.path()).unwrap().matches("the early JVM is warm").count() == 2
-        });
+        watcher.rounds.next_round().exits(0);
+        eventually("the early JVM is warm again", || watcher.times_logged("the early JVM is warm") == 2);
         project.edit(PRICES, "return 6", "return 0");
-        &watcher
+        &watcher.rounds
     });
     assert_eq!(round.exits(1).failed_early(), ["ATest#runs"]);
 }
@@ -180,11 +161,10 @@ fn a_context_that_was_loaded_ahead_takes_a_new_body_under_jacoco() {
             "ATest",
             &format!("@SpringJUnitConfig(Prices.class) class ATest {{ {members} }}"),
         );
-        let (watcher, log) = warm_watcher(&project);
+        let watcher = WarmWatcher::start(&project, 2);
 
         project.edit(PRICES, "return 5;", "int n = 0; while (n < 6) { n += n > 2 ? 1 : 3; } return n;");
-        watcher.next_round().exits(1).says("but was: <6>");
-        let log = fs_err::read_to_string(log.path()).unwrap();
-        assert!(log.contains("the tests get a JVM whose contexts were loaded ahead"), "{log}");
+        watcher.rounds.next_round().exits(1).says("but was: <6>");
+        assert_eq!(watcher.times_logged("the tests get a JVM whose contexts were loaded ahead"), 1);
     }
 }

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 
+use tempfile::NamedTempFile;
+
 use super::waiting::PATIENCE;
 use super::{Outcome, Project, eventually};
 
@@ -105,5 +107,29 @@ impl Piped {
         }
         round.code = round.summary()["exit_code"].as_i64().map(|code| code.try_into().unwrap());
         round
+    }
+}
+
+/// A watcher after its first round, with the log of its warm JVMs.
+pub(crate) struct WarmWatcher {
+    pub(crate) rounds: Piped,
+    log: NamedTempFile,
+}
+
+impl WarmWatcher {
+    /// Returns once this many JVMs are warm.
+    #[track_caller]
+    pub(crate) fn start(project: &Project, jvms: usize) -> Self {
+        let log = NamedTempFile::new().unwrap();
+        let mut command = project.command();
+        command.args(["watch", "--format", "json"]).env("FORETEST_LOG", "foretest_orchestrator::warm=debug");
+        let watcher = Self { rounds: Piped::start(command.stderr(Stdio::from(log.reopen().unwrap()))), log };
+        watcher.rounds.next_round().exits(0);
+        eventually("the JVMs are warm", || watcher.times_logged("is warm") == jvms);
+        watcher
+    }
+
+    pub(crate) fn times_logged(&self, text: &str) -> usize {
+        fs_err::read_to_string(self.log.path()).unwrap().matches(text).count()
     }
 }
