@@ -43,5 +43,6 @@ mod slow_starts;
 mod spring_boot;
 mod spring_contexts;
 mod support;
+mod waiting_for_the_tool;
 mod watch;
 mod writers_first;

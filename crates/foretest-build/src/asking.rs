@@ -5,24 +5,27 @@
 
 use std::time::{Duration, SystemTime};
 
-use foretest_core::{Cancel, Event, Fingerprint, Result, SuiteKey};
+use foretest_core::{Cancel, ErrorKind, Event, Fingerprint, Result, SuiteKey};
+use foretest_java::would_lock_built_jars;
 
-use crate::Builder;
 use crate::build_input::BuildInput;
 use crate::cached_model::CachedBuildModel;
 use crate::model::BuildModel;
 use crate::suite::Suite;
 use crate::tool::{Jvm, Tool};
+use crate::tool_steps::Waiting;
+use crate::{Builder, remove};
 
 pub(crate) struct Reason {
     words: String,
     /// Whether only sources and resources have changed.
     is_edit: bool,
+    stale: Vec<BuildInput>,
 }
 
 impl Reason {
     pub(crate) fn of_edit(words: &str) -> Self {
-        Self { words: words.to_owned(), is_edit: true }
+        Self { words: words.to_owned(), is_edit: true, stale: Vec::new() }
     }
 }
 
@@ -30,29 +33,75 @@ impl Builder {
     /// None if the cached model still holds, or if the build tool was never asked.
     pub(crate) fn reason_to_ask_again(&self) -> Result<Option<Reason>> {
         let Some(cached) = &self.cached else {
-            let reason = Reason { words: "an argument, a variable or a tool changed".into(), is_edit: false };
+            let words = "an argument, a variable or a tool changed".into();
+            let reason = Reason { words, is_edit: false, stale: Vec::new() };
             return Ok((self.saved != Fingerprint::ABSENT).then_some(reason));
         };
-        let stale = cached.stale_inputs(&self.hashes)?;
-        let is_edit = stale.iter().all(|input| is_edit(input));
-        Ok(stale.first().map(|input| Reason { words: input.describe(&self.options.root), is_edit }))
+        let stale: Vec<BuildInput> = cached.stale_inputs(&self.hashes)?.into_iter().cloned().collect();
+        let words = stale.first().map(|input| input.describe(&self.options.root));
+        Ok(words.map(|words| Reason { words, is_edit: stale.iter().all(BuildInput::is_edit), stale }))
     }
 
+    /// What waits for the build tool, if some suites do not.
+    pub(crate) fn waiting_for(&self, reason: &Reason) -> Option<Waiting> {
+        let model = &self.cached.as_ref().filter(|_| reason.is_edit)?.model;
+        model.waiting_after(&reason.stale).filter(|waiting| waiting.suites.len() < model.suites.len())
+    }
+
+    /// A newer save often interrupts this, and must then find the earlier answer, or it would start from nothing.
     pub(crate) fn capture_again(
         &mut self,
         reason: Option<Reason>,
         cancel: &Cancel,
         emit: &mut dyn FnMut(Event),
     ) -> Result<()> {
-        let (previous, tool) = (self.cached.take(), self.tool());
-        let is_edit = reason.as_ref().is_some_and(|reason| reason.is_edit);
-        let inherited = previous
-            .as_ref()
-            .map(|cached| &cached.model)
-            .filter(|model| is_edit && model.may_ask_daemon && tool.has_daemon(&self.options));
-        // The staged files are about to go, and the cached model is nothing without them.
+        let (previous, staged) = (self.cached.take(), self.options.staging_dir());
+        let set_aside = staged.with_extension("earlier");
+        // The cached model is nothing without its staged files.
         CachedBuildModel::forget(&self.options)?;
-        self.compiler.stop();
+        remove(&set_aside)?;
+        fs_err::create_dir_all(&staged)?;
+        fs_err::rename(&staged, &set_aside)?;
+        let captured = self.capture(previous.as_ref(), reason.as_ref(), cancel, emit);
+        let cached = match (captured, previous.zip(reason)) {
+            (Err(error), Some((mut previous, reason)))
+                if error.kind == ErrorKind::Interrupted && reason.is_edit =>
+            {
+                remove(&staged)?;
+                fs_err::rename(&set_aside, &staged)?;
+                // The tool may have acted on the edit, so undoing that does not bring its old files back.
+                previous.keep_stale(&reason.stale);
+                remove(&self.options.bases_file())?;
+                self.keep(previous)?;
+                return Err(error);
+            }
+            (captured, _) => captured?,
+        };
+        remove(&set_aside)?;
+        self.keep(cached)
+    }
+
+    fn keep(&mut self, cached: CachedBuildModel) -> Result<()> {
+        cached.save(&self.options, &self.jdk)?;
+        self.saved = self.hashes.hash(&CachedBuildModel::path(&self.options))?;
+        self.cached = Some(cached);
+        Ok(())
+    }
+
+    fn capture(
+        &mut self,
+        previous: Option<&CachedBuildModel>,
+        reason: Option<&Reason>,
+        cancel: &Cancel,
+        emit: &mut dyn FnMut(Event),
+    ) -> Result<CachedBuildModel> {
+        let tool = self.tool();
+        let before_edit =
+            previous.map(|cached| &cached.model).filter(|_| reason.is_some_and(|reason| reason.is_edit));
+        let inherited = before_edit.filter(|model| model.may_ask_daemon && tool.has_daemon(&self.options));
+        if before_edit.is_none_or(BuildModel::has_jars_that_compilers_lock) {
+            self.compiler.stop();
+        }
         let reason = reason.map(|reason| format!(" ({})", reason.words)).unwrap_or_default();
         emit(Event::step(format!("Asking {} how it builds and tests{reason}", tool.name())));
         // If the observer's jars cannot be fetched, the build most likely has a fault of its own to report.
@@ -68,17 +117,16 @@ impl Builder {
             None => model.may_ask_daemon &= model.failures.is_empty(),
         }
         model.finish(&self.options, &self.hashes)?;
+        if before_edit.is_some_and(|earlier| earlier.compiler_setups() != model.compiler_setups()) {
+            self.compiler.stop();
+        }
         let took = started.elapsed().unwrap_or_default();
         let notices = [tool_compiles_notice(tool, &model, took), self.not_covered_notice(&model)];
         model.notices.extend(notices.into_iter().flatten());
         for notice in model.notices.iter().filter(|_| inherited.is_none()) {
             emit(Event::notice(notice));
         }
-        let cached = CachedBuildModel::new(model, started, previous.as_ref(), &self.hashes)?;
-        cached.save(&self.options, &self.jdk)?;
-        self.saved = self.hashes.hash(&CachedBuildModel::path(&self.options))?;
-        self.cached = Some(cached);
-        Ok(())
+        CachedBuildModel::new(model, started, previous, &self.hashes)
     }
 
     fn not_covered_notice(&self, model: &BuildModel) -> Option<String> {
@@ -92,6 +140,21 @@ impl Builder {
 }
 
 impl BuildModel {
+    /// A warm compiler holds its jars open as they were, so it only serves while these stay the same.
+    fn compiler_setups(&self) -> Vec<Fingerprint> {
+        let of_javac = self.units.iter().filter_map(|unit| Some(unit.javac.as_ref()?.fingerprint));
+        of_javac
+            .chain(self.units.iter().filter_map(|unit| Some(unit.kotlinc.as_ref()?.fingerprint)))
+            .collect()
+    }
+
+    fn has_jars_that_compilers_lock(&self) -> bool {
+        would_lock_built_jars(self.inputs.iter().filter_map(|input| match input {
+            BuildInput::Generated(path) if path.extension().is_some_and(|end| end == "jar") => Some(path),
+            _ => None,
+        }))
+    }
+
     /// Takes over what only an observer can tell.
     fn inherit_observations(&mut self, earlier: &Self) {
         self.observed.clone_from(&earlier.observed);
@@ -110,12 +173,6 @@ impl BuildModel {
         self.may_ask_daemon =
             earlier.suites.iter().all(|known| known.launch.through_build_tool.is_none() || has_suite(known));
     }
-}
-
-/// Gradle is told the inputs of a generator, and would itself miss any other.
-fn is_edit(input: &BuildInput) -> bool {
-    use BuildInput::{Data, Failure, Files, Filtered, Listing, Overlaid, Untouched};
-    matches!(input, Files(_) | Data(_) | Listing { .. } | Filtered(_) | Overlaid(_) | Untouched(_) | Failure)
 }
 
 fn tool_compiles_notice(tool: Tool, model: &BuildModel, took: Duration) -> Option<String> {

@@ -152,6 +152,16 @@ impl BuildInput {
         }
     }
 
+    /// Whether its change leaves the build's own reading as it was. Gradle is told the inputs of a generator,
+    /// and would itself miss any other.
+    pub(crate) fn is_edit(&self) -> bool {
+        use BuildInput::{Data, Failure, Files, Filtered, Listing, Overlaid, Untouched};
+        matches!(
+            self,
+            Files(_) | Data(_) | Listing { .. } | Filtered(_) | Overlaid(_) | Untouched(_) | Failure
+        )
+    }
+
     /// Says that it changed.
     pub(crate) fn describe(&self, root: &Path) -> String {
         let shown = |path: &Path| match path.strip_prefix(root) {

@@ -16,7 +16,7 @@ use foretest_java::Jdk;
 use foretest_sys::{FileHashes, read_cache, write_cache};
 
 /// Raised whenever a capture from an older foretest must not be used.
-const FORMAT: u64 = 3;
+const FORMAT: u64 = 4;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct CachedBuildModel {
@@ -88,6 +88,13 @@ impl CachedBuildModel {
         };
         let checks = self.model.inputs.par_iter().zip(&self.states).map(if_stale);
         checks.filter_map(Result::transpose).collect()
+    }
+
+    /// Has these inputs count as changed, even if their edits are undone.
+    pub(crate) fn keep_stale(&mut self, stale: &[BuildInput]) {
+        for (input, state) in self.model.inputs.iter().zip(&mut self.states) {
+            state.was_stable &= !stale.contains(input);
+        }
     }
 
     fn inputs(&self) -> impl Iterator<Item = (&BuildInput, &State)> {

@@ -29,6 +29,7 @@ mod secrets;
 mod suite;
 mod test_classes;
 mod tool;
+mod tool_steps;
 mod watch_list;
 
 use std::path::{Path, PathBuf};
@@ -90,6 +91,11 @@ impl BuildOptions {
         self.work_dir.join("staged")
     }
 
+    /// What the folders that the build tool compiled were compiled against.
+    fn bases_file(&self) -> PathBuf {
+        self.staging_dir().join("bases")
+    }
+
     /// Where the class folders that tests use are.
     fn output_dir(&self) -> PathBuf {
         self.work_dir.join("out")
@@ -121,6 +127,15 @@ impl BuildOptions {
         let name = up + &foretest_sys::relative_name(common, dir);
         if name.is_empty() { ".".into() } else { name.trim_end_matches('/').into() }
     }
+}
+
+/// A build, or the part of it that does not wait for the build tool.
+#[doc(hidden)]
+pub struct BuiltPart {
+    /// What is ready.
+    pub build: Build,
+    /// The suites that were left out, if the build tool has yet to be asked.
+    pub waiting: Option<Vec<SuiteKey>>,
 }
 
 /// Builds one working tree, again and again.
@@ -184,33 +199,63 @@ impl Builder {
     /// The same, for a caller that calls [`Self::mirror_classes`] once it knows that a test may run.
     #[doc(hidden)]
     pub fn build_without_mirror(&mut self, cancel: &Cancel, emit: &mut dyn FnMut(Event)) -> Result<Build> {
+        Ok(self.build_part(false, cancel, emit)?.build)
+    }
+
+    /// The same, but if an edit calls for the build tool and `may_leave_out` is set, it only builds the suites
+    /// that the tool cannot change. The next build then asks the tool.
+    #[doc(hidden)]
+    pub fn build_part(
+        &mut self,
+        may_leave_out: bool,
+        cancel: &Cancel,
+        emit: &mut dyn FnMut(Event),
+    ) -> Result<BuiltPart> {
         self.built_at = SystemTime::now();
         self.follow_other_runs()?;
         let mut reason = self.reason_to_ask_again()?;
         let mut must_ask = self.cached.is_none() || reason.is_some();
-        let bases_file = self.options.staging_dir().join("bases");
         loop {
+            let waiting =
+                reason.as_ref().filter(|_| may_leave_out).and_then(|reason| self.waiting_for(reason));
+            if let Some(waiting) = waiting {
+                let compiled = self.compile(&waiting.class_folders, cancel, emit)?;
+                let build = self.describe(compiled, &waiting.suites, cancel)?;
+                if !build.launches.is_empty() || !build.failures.is_empty() {
+                    return Ok(BuiltPart { build, waiting: Some(waiting.suites) });
+                }
+            }
             if must_ask {
                 self.capture_again(reason.take(), cancel, emit)?;
             }
-            if self.units().iter().any(model::Unit::is_observed) {
-                let observer = self.observer(cancel)?;
-                self.compiler.observe_with(observer);
-            }
-            let Some(CachedBuildModel { model, .. }) = &self.cached else { continue };
-            let compiled = self.compiler.update(&model.units, &self.hashes, cancel, emit)?;
-            self.hashes.save()?;
+            let compiled = self.compile(&FxHashSet::default(), cancel, emit)?;
             if must_ask {
-                write_cache(&bases_file, &compiled.bases)?;
+                write_cache(&self.options.bases_file(), &compiled.bases)?;
             }
-            let bases: Vec<(PathBuf, u64)> = read_cache(&bases_file).unwrap_or_default();
+            let bases: Vec<(PathBuf, u64)> = read_cache(&self.options.bases_file()).unwrap_or_default();
             if must_ask || compiled.bases.iter().all(|basis| bases.contains(basis)) {
-                self.broken.clone_from(&compiled.broken);
-                return self.describe(model, compiled, cancel);
+                return Ok(BuiltPart { build: self.describe(compiled, &[], cancel)?, waiting: None });
             }
             (must_ask, reason) =
                 (true, Some(Reason::of_edit("it compiles against a signature that changed")));
         }
+    }
+
+    fn compile(
+        &mut self,
+        left_out: &FxHashSet<PathBuf>,
+        cancel: &Cancel,
+        emit: &mut dyn FnMut(Event),
+    ) -> Result<Compiled> {
+        if self.units().iter().any(model::Unit::is_observed) {
+            let observer = self.observer(cancel)?;
+            self.compiler.observe_with(observer);
+        }
+        let units = self.cached.as_ref().map_or(&[][..], |cached| &cached.model.units);
+        let compiled = self.compiler.update(units, left_out, &self.hashes, cancel, emit)?;
+        self.hashes.save()?;
+        self.broken.clone_from(&compiled.broken);
+        Ok(compiled)
     }
 
     /// Copies the last build's classes to the build tool's own class folders, if a test names those.
@@ -288,9 +333,11 @@ impl Builder {
         files.into_iter().chain(folders).filter(is_edited).collect()
     }
 
-    fn describe(&self, model: &BuildModel, compiled: Compiled, cancel: &Cancel) -> Result<Build> {
+    fn describe(&self, compiled: Compiled, left_out: &[SuiteKey], cancel: &Cancel) -> Result<Build> {
+        let Some(CachedBuildModel { model, .. }) = &self.cached else { return Ok(Build::default()) };
         let is_compiled = |suite: &&Suite| {
-            suite.launch.outputs.iter().all(|output| !compiled.broken.contains(&output.path))
+            !left_out.contains(&suite.launch.suite)
+                && suite.launch.outputs.iter().all(|output| !compiled.broken.contains(&output.path))
         };
         let suites: Vec<&Suite> = model.suites.iter().filter(is_compiled).collect();
         let classes = test_classes::of_suites(&suites, &self.options, &self.jdk, &self.hashes, cancel)?;

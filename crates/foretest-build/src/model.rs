@@ -17,6 +17,7 @@ use crate::kotlinc::Kotlinc;
 use crate::observer::Places;
 use crate::resources::{self, Resources};
 use crate::suite::Suite;
+use crate::tool_steps::ToolStep;
 
 /// They give the build tool's JVM more arguments, and so its plugins more properties.
 const JVM_OPTION_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
@@ -36,6 +37,8 @@ pub(crate) struct BuildModel {
     pub(crate) inputs: Vec<BuildInput>,
     /// Those of them that only an observer could see. A daemon has none, so its answer keeps the last ones.
     pub(crate) observed: Vec<BuildInput>,
+    /// The steps behind those of them that are sources, where it is known what follows each.
+    pub(crate) tool_steps: Vec<ToolStep>,
     /// Whether the tool's daemon can answer after an edit, since `observed` is complete.
     pub(crate) may_ask_daemon: bool,
     /// For each folder that the tool has to compile, the words that say which and why.

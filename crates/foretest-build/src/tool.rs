@@ -9,7 +9,7 @@ use crate::channel::Channel;
 use crate::inside::{Case, TestRun};
 use crate::model::BuildModel;
 use crate::observer::Observer;
-use crate::{BuildOptions, gradle, maven, remove};
+use crate::{BuildOptions, gradle, maven};
 use foretest_java::Jdk;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -63,7 +63,7 @@ impl Tool {
         cancel: &Cancel,
     ) -> Result<BuildModel> {
         Channel::sweep(options)?;
-        remove(&options.staging_dir())?;
+
         match self {
             Self::Maven => maven::capture(options, jdk, jvm, cancel),
             Self::Gradle => gradle::capture(options, jvm, cancel),

@@ -13,8 +13,9 @@ use crate::rounds::Message;
 use crate::shared::{Phase, Shared};
 
 /// Where sources and build files usually are. These serve until the build has said where they are.
+/// The `?` leaves out `.gradle`, where Gradle writes while it is being asked.
 const USUAL_PLACES: [&str; 6] =
-    ["**/src", "**/pom.xml", "**/*.gradle", "**/*.gradle.kts", "gradle", "gradle.properties"];
+    ["**/src", "**/pom.xml", "**/?*.gradle", "**/*.gradle.kts", "gradle", "gradle.properties"];
 
 /// One run: a round, or a client's own.
 pub(crate) struct Job {
@@ -92,7 +93,7 @@ impl Worker {
 
     fn publish(&self, snapshot: &Arc<Snapshot>) {
         let mut phase = self.shared.phase();
-        if matches!(*phase, Phase::Building) {
+        if !matches!(*phase, Phase::Behind) {
             *phase = Phase::Testing(Arc::clone(snapshot));
         }
         // Later analyses wait for the run's end, so that they take no time from its first failure.

@@ -72,15 +72,17 @@ impl Compiler {
         self.services.stop();
     }
 
+    /// The class folders that are `left_out` stay as they are, and count as broken.
     pub(crate) fn update(
         &mut self,
         units: &[Unit],
+        left_out: &FxHashSet<PathBuf>,
         hashes: &FileHashes,
         cancel: &Cancel,
         emit: &mut dyn FnMut(Event),
     ) -> Result<Compiled> {
         self.services.begin_build(units);
-        let compiled = self.update_each(units, hashes, cancel, emit);
+        let compiled = self.update_each(units, left_out, hashes, cancel, emit);
         self.services.end_build(if compiled.is_ok() { units } else { &[] }, cancel);
         compiled
     }
@@ -88,6 +90,7 @@ impl Compiler {
     fn update_each(
         &mut self,
         units: &[Unit],
+        left_out: &FxHashSet<PathBuf>,
         hashes: &FileHashes,
         cancel: &Cancel,
         emit: &mut dyn FnMut(Event),
@@ -99,6 +102,7 @@ impl Compiler {
             cancel.check()?;
             let upstream: Option<Vec<_>> =
                 unit.upstream.iter().map(|&index| updated[index].as_ref()).collect();
+            let upstream = upstream.filter(|_| !left_out.contains(unit.class_folder()));
             if let Some(upstream) =
                 upstream.as_ref().filter(|upstream| unit.is_built_by_tool && !upstream.is_empty())
             {

@@ -114,6 +114,13 @@ pub(super) struct UnknownTask {
     pub(super) dir: PathBuf,
     pub(super) reads: Vec<PathBuf>,
     pub(super) writes: Vec<PathBuf>,
+    /// The source sets that it depends on, by their ids.
+    pub(super) needs_classes_of: Vec<String>,
+    pub(super) needs_resources_of: Vec<String>,
+    /// The source sets that depend on it.
+    pub(super) later_sets: Vec<String>,
+    /// The `Test` tasks that depend on it, each with its project's folder.
+    pub(super) later_tests: Vec<(PathBuf, String)>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use foretest_core::Result;
+use foretest_core::{Result, SuiteKey};
 
 use super::answer::{Answer, SourceSet, UnknownTask};
+use super::projects::place;
 use crate::BuildOptions;
 use crate::build_input::{BuildInput, edited_files};
 use crate::file_set::FileSet;
 use crate::model::BuildModel;
 use crate::observer::Observation;
+use crate::tool_steps::ToolStep;
 
 /// Gradle reads some of these before any script runs, and so before the observer starts.
 const BUILD_FILES: [&str; 5] =
@@ -50,7 +52,13 @@ pub(super) fn add_all(answer: &Answer, options: &BuildOptions, model: &mut Build
     model.inputs.extend(START_SCRIPT_VARIABLES.map(|name| BuildInput::Environment(name.into())));
     model.inputs.extend(answer.expiry.map(BuildInput::Expiry));
     for task in &answer.unknown_tasks {
-        add_task(task, answer, &mut model.inputs);
+        let inputs = inputs_of(task, answer);
+        model.tool_steps.push(step_of(task, &inputs, answer, options));
+        model.inputs.extend(inputs);
+    }
+    // One build's graph does not show the tasks of another that wait for it.
+    if answer.builds.len() > 1 {
+        model.tool_steps.clear();
     }
     model.observed = Observation::new(&answer.steps, &places).inputs();
     Ok(())
@@ -71,20 +79,37 @@ fn build_files(dir: &Path) -> FileSet {
     FileSet { includes: BUILD_FILES.map(String::from).into(), ..FileSet::all_of(dir) }
 }
 
-/// A task that foretest does not know runs again when its declared inputs change, or its outputs go.
-fn add_task(task: &UnknownTask, answer: &Answer, inputs: &mut Vec<BuildInput>) {
-    // Such as a generator that an included build compiles.
-    let is_read = |set: &&SourceSet| {
-        set.jars
-            .iter()
-            .chain(&set.class_dirs)
-            .any(|made| task.reads.iter().any(|file| file.starts_with(made)))
+fn step_of(task: &UnknownTask, inputs: &[BuildInput], answer: &Answer, options: &BuildOptions) -> ToolStep {
+    let later_sets = answer.sets.iter().filter(|set| task.later_sets.contains(&set.id));
+    let key = |(dir, name): &(PathBuf, String)| SuiteKey {
+        module: options.module_name(dir),
+        execution: name.clone(),
     };
-    for set in answer.sets.iter().filter(|set| set.built_by_gradle.is_none()).filter(is_read) {
-        let dirs = set.source_dirs.iter().chain(set.resources.iter().map(|files| &files.dir));
-        inputs.extend(
-            dirs.filter(|dir| !answer.is_generated(dir)).map(|dir| BuildInput::Files(edited_files(dir))),
-        );
+    ToolStep {
+        class_folders: later_sets.map(|set| options.output_dir().join(place(set))).collect(),
+        suites: task.later_tests.iter().map(key).collect(),
+        inputs: inputs.to_vec(),
+    }
+}
+
+/// A task that foretest does not know runs again when its declared inputs change, or its outputs go.
+fn inputs_of(task: &UnknownTask, answer: &Answer) -> Vec<BuildInput> {
+    let mut inputs = Vec::new();
+    // Such as a generator that an included build compiles, whose tasks are not in this build's graph.
+    let is_read = |set: &SourceSet| {
+        let mut made = set.jars.iter().chain(&set.class_dirs);
+        set.built_by_gradle.is_none() && made.any(|made| task.reads.iter().any(|file| file.starts_with(made)))
+    };
+    for set in &answer.sets {
+        let (is_read, mut dirs) = (is_read(set), Vec::new());
+        if is_read || task.needs_classes_of.contains(&set.id) {
+            dirs.extend(&set.source_dirs);
+        }
+        if is_read || task.needs_resources_of.contains(&set.id) {
+            dirs.extend(set.resources.iter().map(|files| &files.dir));
+        }
+        dirs.retain(|dir| !answer.is_generated(dir));
+        inputs.extend(dirs.into_iter().map(|dir| BuildInput::Files(edited_files(dir))));
     }
     let is_state = |path: &Path| {
         let mut own_part = path.ancestors().take_while(|folder| !task.dir.starts_with(folder));
@@ -103,4 +128,5 @@ fn add_task(task: &UnknownTask, answer: &Answer, inputs: &mut Vec<BuildInput>) {
     if !task.writes.iter().any(is_staged) {
         inputs.extend(task.writes.iter().cloned().map(BuildInput::Presence));
     }
+    inputs
 }

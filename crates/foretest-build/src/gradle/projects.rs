@@ -15,6 +15,7 @@ use crate::javac::Javac;
 use crate::kotlinc::Kotlinc;
 use crate::model::{BuildModel, Unit};
 use crate::resources::Resources;
+use crate::tool_steps::ToolStep;
 use crate::{BuildOptions, path_list, text};
 use foretest_java::{Jdk, Module};
 use foretest_sys::relative_name;
@@ -127,7 +128,7 @@ pub(super) fn task_failure(failed: &FailedTask, log: &str, options: &BuildOption
 }
 
 /// A source set's folder among foretest's own. It ends as Gradle's does, which some libraries look for.
-fn place(set: &SourceSet) -> PathBuf {
+pub(super) fn place(set: &SourceSet) -> PathBuf {
     let project = set.id.rsplit_once(':').unwrap_or_default().0.replace(':', ".");
     [&format!("project{project}"), "build", "classes", "java", &set.name].iter().collect()
 }
@@ -151,11 +152,12 @@ fn add_unit(
         ..Unit::default()
     };
     let mut made_by_gradle = set.other_dirs.clone();
+    let mut read_by_gradle = Vec::new();
     if let Some(task) = &set.built_by_gradle {
         made_by_gradle.extend(set.class_dirs.iter().cloned());
         unit.compiled_against = folders.relocate(class_path);
         let edited = set.source_dirs.iter().filter(|dir| !answer.is_generated(dir));
-        model.inputs.extend(edited.map(|dir| BuildInput::Files(edited_files(dir))));
+        read_by_gradle.extend(edited.map(|dir| BuildInput::Files(edited_files(dir))));
         let module = options.describe_module(&unit.module);
         unit.is_built_by_tool = true;
         model
@@ -175,9 +177,15 @@ fn add_unit(
         if set.resources_are_plain {
             unit.resources.push(Resources { files, prefix: String::new() });
         } else {
-            model.inputs.push(BuildInput::Files(files));
+            read_by_gradle.push(BuildInput::Files(files));
         }
     }
+    model.inputs.extend(read_by_gradle.iter().cloned());
+    model.tool_steps.push(ToolStep {
+        inputs: read_by_gradle,
+        class_folders: vec![unit.output.clone()],
+        suites: Vec::new(),
+    });
     stage(&made_by_gradle, &unit.staged)?;
     if let Some(message) = answer.kotlincs.iter().find(|kotlinc| kotlinc.id == set.id) {
         let generated = message.sources.iter().map(|files| &files.dir).filter(|dir| answer.is_generated(dir));

@@ -17,6 +17,7 @@ use crate::file_set::FileSet;
 use crate::javac::provides_processor;
 use crate::model::BuildModel;
 use crate::observer::Step;
+use crate::tool_steps::ToolStep;
 use crate::{BuildOptions, text};
 
 /// Turns the paths that Maven used during the capture into those that tests use.
@@ -50,11 +51,13 @@ pub(super) fn assemble(messages: Vec<Message>, options: &BuildOptions) -> Result
     let has_failed = !model.failures.is_empty();
     for module in reactor.order.iter().map(|dir| &reactor.modules[dir]) {
         model.modules.push(module.as_module(options));
+        let of_earlier_modules = model.inputs.len();
         module.add_inputs(&reactor.modules, options, &mut model.inputs);
         if module.is_done {
             reactor.add_units(module, &jdk, options, &mut model)?;
             reactor.add_suites(module, &jdk, options, &mut model)?;
         }
+        model.tool_steps.push(reactor.step_of(module, &model.inputs[of_earlier_modules..]));
         // Maven skips the modules that depend on one that failed.
         if !module.is_described() && (module.is_done || !has_failed) {
             model.failures.push(not_described(module, options));
@@ -176,6 +179,22 @@ impl Reactor {
             }
         }
         Ok(())
+    }
+
+    /// All that Maven does in a module counts as one step.
+    fn step_of(&self, module: &MavenModule, inputs: &[BuildInput]) -> ToolStep {
+        let dir = &module.module.dir;
+        let later = self
+            .modules
+            .values()
+            .map(|other| &other.module)
+            .filter(|other| other.dir == *dir || other.upstream.contains(dir));
+        let outputs = later.flat_map(|other| [&other.main_output, &other.test_output]);
+        ToolStep {
+            class_folders: outputs.map(|output| self.relocation.path(output)).collect(),
+            inputs: inputs.iter().filter(|input| input.is_edit()).cloned().collect(),
+            suites: Vec::new(),
+        }
     }
 
     fn class_folders_seen_by(&self, module: &MavenModule, is_test: bool) -> Vec<PathBuf> {

@@ -91,7 +91,10 @@ impl<'a> Execution<'a> {
         if self.context.options.verify && !self.must_stop() {
             self.verify()?;
         }
-        self.plan_warming();
+        // The first part's tests are those that the next save reaches first.
+        if self.context.inventory.earlier_results.is_empty() {
+            self.plan_warming();
+        }
         let mut notices = self.recorder.notices();
         notices.extend(self.reruns.notice(&self.context, &self.state));
         notices.extend(self.flake_limit_notice());
@@ -265,7 +268,7 @@ impl<'a> Execution<'a> {
     }
 
     /// After a save, one endless loop is enough: each further test that reaches it would cost as much.
-    fn must_stop(&self) -> bool {
+    pub(crate) fn must_stop(&self) -> bool {
         let stops_for_loop = self.context.follows_a_save && self.results.any_timed_out();
         (self.context.options.fail_fast || stops_for_loop) && self.results.any_failed()
     }

@@ -10,7 +10,11 @@ use crate::config::FlakyPolicy;
 impl Execution<'_> {
     pub(crate) fn summary(&self) -> Summary {
         let mut summary = Summary::default();
-        for (status, known) in self.results.statuses() {
+        let earlier =
+            self.context.inventory.earlier_results.iter().filter(|result| !self.results.has_result(result));
+        for (status, known) in
+            self.results.statuses().chain(earlier.map(|result| (result.status, result.known)))
+        {
             *match status {
                 Status::Passed => &mut summary.passed,
                 Status::Failed if known => &mut summary.known,
@@ -23,7 +27,7 @@ impl Execution<'_> {
         for (index, test) in self.context.inventory.tests.iter().enumerate() {
             if self.reruns.contains(index) {
                 summary.pending += 1;
-            } else if ended.contains(&index) {
+            } else if ended.contains(&index) || test.has_run {
                 continue;
             } else if self.recorder.is_clean(index) {
                 summary.clean += 1;

@@ -9,6 +9,7 @@ mod suite;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foretest_core::event::TestResult;
 use foretest_core::{Error, ErrorKind, Event, Result, TestKey};
 use foretest_java::Launch;
 use foretest_select::{FactSet, Outcome, Standing};
@@ -38,6 +39,8 @@ pub(crate) struct Inventory {
     pub(crate) coverage: Option<StoredCoverage>,
     /// For each test, whether it is among those that the run was given by name, if it was given any.
     pub(crate) is_named: Option<Vec<bool>>,
+    /// The results of the first part, if this is the second part of a run.
+    pub(crate) earlier_results: Vec<TestResult>,
 }
 
 /// One test method.
@@ -65,6 +68,8 @@ pub(crate) struct Test {
     pub(crate) contexts: Vec<usize>,
     /// Whether it has an effect outside its JVM, and so may only run when it is due.
     pub(crate) has_outside_effect: bool,
+    /// Whether the first part of this run has given its result.
+    pub(crate) has_run: bool,
 }
 
 impl Test {

@@ -122,6 +122,7 @@ impl Suite {
                     needs_build_tool: tags.iter().any(|tag| tag == NEEDS_BUILD_TOOL),
                     contexts: Vec::new(),
                     has_outside_effect: false,
+                    has_run: false,
                 });
             }
         }

@@ -1,25 +1,27 @@
 //! The steps of a run, in order.
 
+mod building;
 mod debugged;
+mod first_part;
 mod planned;
 mod queries;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use foretest_agent::Agent;
-use foretest_build::Builder;
+use foretest_build::{Builder, BuiltPart};
 use foretest_core::event::{Summary, Verdict};
 use foretest_core::{Cancel, Error, ErrorKind, Event, Input, Result};
 use foretest_java::{Build, Launch};
 use foretest_store::Store;
-use foretest_sys::{FileHashes, read_cache};
+use foretest_sys::FileHashes;
 
 use crate::config::Span;
 use crate::coverage;
 use crate::diff::{CurrentFingerprints, JarEntries, Outputs, ProjectFiles};
-use crate::inventory::{Inventory, Records};
+use crate::inventory::Inventory;
 use crate::journal::Journal;
 use crate::jvms::Jvms;
 use crate::paper::PaperTools;
@@ -31,7 +33,8 @@ use crate::{
     Debugger, Emit, RunOptions, RunRequest, Selection, Snapshot, Target, Update, Watched, Workspace, targets,
     unreached,
 };
-use planned::{FIRST_SUITE, Planned};
+use first_part::Part;
+use planned::Planned;
 
 /// Runs the tests of one working tree, once or again and again.
 pub struct Pipeline {
@@ -134,20 +137,31 @@ impl Pipeline {
             timeout: options.timeout,
             wants_snapshot: wanted.wants_snapshot,
             tell: &tell,
+            part: Part::Whole,
         };
-        let outcome = match &mut opened {
-            Ok((store, _lock)) => self.planned(&request, store, cancel, &clock, emit, |planned, emit| {
-                planned.announce(false, emit)?;
-                let asked_for = [&wanted.debugger, &planned.run.workspace.config.debugger, &planned.debugger];
-                let Some(debugger) = asked_for.into_iter().flatten().next() else {
-                    return planned.execute(&wanted, &mut summary, emit);
-                };
-                // The last run stays the one to report on.
-                journal.take();
-                planned.debug(debugger, &mut summary, emit)
-            }),
-            Err(error) => Err(error.clone()),
-        };
+        let may_split = first_part::is_allowed(&wanted, &self.workspace.config);
+        let outcome = opened.as_mut().map_err(|error| error.clone()).and_then(|(store, _lock)| {
+            first_part::run(may_split, request, emit, |request, emit| {
+                self.planned(request, store, cancel, &clock, emit, |planned, emit| {
+                    let asked_for =
+                        [&wanted.debugger, &planned.run.workspace.config.debugger, &planned.debugger];
+                    let debugger = asked_for.into_iter().flatten().next();
+                    if planned.waiting.is_some()
+                        && planned.is_compiled
+                        && (planned.plan.order.is_empty() || debugger.is_some())
+                    {
+                        return Ok(ControlFlow::Continue(()));
+                    }
+                    planned.announce(false, emit)?;
+                    let Some(debugger) = debugger else {
+                        return planned.execute(&wanted, &mut summary, emit);
+                    };
+                    // The last run stays the one to report on.
+                    journal.take();
+                    planned.debug(debugger, &mut summary, emit).map(ControlFlow::Break)
+                })
+            })
+        });
         if let Err(error) = outcome {
             summary.end_with(error.kind);
             if error.kind != ErrorKind::Interrupted {
@@ -200,7 +214,7 @@ impl Pipeline {
                 .as_timeout()
                 .map_err(|why| Error::usage(why).with_hint("change `timeout` in pipeline.toml"))?;
         }
-        let (mut build, records) = self.build(request.will_run, store, cancel, emit)?;
+        let (BuiltPart { mut build, waiting }, records) = self.build(request, store, cancel, emit)?;
         let _mirrored_classes = self.builder.mirror_guard();
         clock.lap("build");
         let debugger = Debugger::take_from_launches(&mut build.launches);
@@ -254,17 +268,22 @@ impl Pipeline {
             let named = targets::resolve(&run, &inventory, request.targets);
             inventory.is_named = Some(named.map_err(|no_test| last_failure.clone().unwrap_or(no_test))?);
         }
-        let inventory = &inventory;
-        if last_failure.is_none() {
+        request.part.meet(&mut inventory);
+        let (inventory, is_whole) = (&inventory, waiting.is_none() && last_failure.is_none());
+        if is_whole {
             name_idle_settings(&run, inventory, request.selection, emit);
         }
 
         let plan = Plan::make(&run, inventory, request.selection, paper_tools, !request.will_run, emit);
         // A filter may name the very module that did not build.
-        let plan = &plan.map_err(|error| match &last_failure {
+        let mut plan = plan.map_err(|error| match &last_failure {
             Some(failure) if error.kind == ErrorKind::Usage => failure.clone(),
             _ => error,
         })?;
+        if waiting.is_some() && last_failure.is_none() {
+            plan.keep_within(first_part::MOST_SECONDS);
+        }
+        let plan = &plan;
         clock.lap("rank");
 
         if let Some(suites) = for_snapshot {
@@ -275,12 +294,21 @@ impl Pipeline {
                 suites,
                 changed_methods: changed_methods.clone(),
                 changes: plan.grounds.changed.iter().map(|(input, _)| input.clone()).collect(),
-                is_whole: last_failure.is_none(),
+                is_whole,
             })));
         }
 
-        let planned =
-            Planned { run, jvms, inventory, plan, paper_tools, changed_methods: &changed_methods, debugger };
+        let planned = Planned {
+            run,
+            jvms,
+            inventory,
+            plan,
+            paper_tools,
+            changed_methods: &changed_methods,
+            debugger,
+            waiting: waiting.as_deref(),
+            is_compiled: last_failure.is_none(),
+        };
         let outcome = then(&planned, emit);
         // Also after an error, since a change to one of these paths may mend it.
         watched.add_inventory(&workspace.root, inventory);
@@ -316,62 +344,9 @@ impl Pipeline {
             changed_methods,
         })
     }
-
-    /// While the compiler works, the likely suite's JVM starts and its records are read.
-    fn build(
-        &mut self,
-        will_run: bool,
-        store: &mut Store,
-        cancel: &Cancel,
-        emit: Emit<'_>,
-    ) -> Result<(Build, Option<Records>)> {
-        let likely = if will_run { self.likely_launches(cancel) } else { Vec::new() };
-        let mut idle_store = Some(store);
-        let (build, records) = std::thread::scope(|scope| {
-            let (mut reading, mut likely) = (None, likely.as_slice());
-            let build = self.builder.build_without_mirror(cancel, &mut |event| {
-                // A step means that there is something to compile, so tests are likely to follow.
-                let Event::Step { module, .. } = &event else { return emit(event) };
-                if module.is_none() {
-                    // The build tool is at work, and may change the launches.
-                    likely = &[];
-                }
-                let launch = likely.iter().min_by_key(|launch| Some(&launch.suite.module) != module.as_ref());
-                emit(event);
-                let Some((launch, store)) = launch.zip(idle_store.take()) else { return };
-                reading = Some(scope.spawn(move || Records::read(store, &launch.suite)));
-                if let Err(error) = self.jvms.start_spare(launch) {
-                    tracing::debug!("no JVM was started beside the compiler: {error}");
-                }
-            });
-            // After an error they are read again, which reports it.
-            (build, reading.and_then(|thread| thread.join().ok()?.ok()))
-        });
-        let build =
-            build.inspect_err(|error| self.watched.is_complete &= error.kind == ErrorKind::Interrupted)?;
-        self.watched.add_build(&build, self.builder.watch_list());
-        if !build.launches.is_empty() {
-            self.jvms.use_asm(self.builder.fetch(Agent::JARS, false, cancel)?);
-        }
-        Ok((build, records))
-    }
-
-    /// The suites whose JVMs can start early: the one that ran first the last time, then in the build's order.
-    fn likely_launches(&self, cancel: &Cancel) -> Vec<Launch> {
-        let mut launches = self.builder.last_launches();
-        launches.retain(|launch| launch.through_build_tool.is_none());
-        Debugger::take_from_launches(&mut launches);
-        if launches.is_empty() {
-            return launches;
-        }
-        let Ok(asm) = self.builder.fetch(Agent::JARS, false, cancel) else { return Vec::new() };
-        self.jvms.use_asm(asm);
-        let first = read_cache(&self.workspace.work_dir().join(FIRST_SUITE));
-        launches.sort_by_key(|launch| Some(&launch.suite) != first.as_ref());
-        launches
-    }
 }
 
+#[derive(Clone, Copy)]
 struct Request<'a> {
     selection: &'a Selection,
     targets: &'a [Target],
@@ -381,6 +356,7 @@ struct Request<'a> {
     timeout: Option<Span>,
     wants_snapshot: bool,
     tell: &'a dyn Fn(Update),
+    part: Part<'a>,
 }
 
 struct Diff {

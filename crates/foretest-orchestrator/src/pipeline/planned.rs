@@ -1,9 +1,10 @@
 //! The steps after ranking: announcing the plan, running it, and closing the records.
 
 use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 
 use foretest_core::event::{Summary, Verdict};
-use foretest_core::{Event, Input, Result, TestKey};
+use foretest_core::{Event, Input, Result, SuiteKey, TestKey, exit_code};
 use foretest_sys::write_cache;
 
 use crate::config::AtConfidence;
@@ -30,6 +31,10 @@ pub(super) struct Planned<'a> {
     pub(super) changed_methods: &'a BTreeSet<Input>,
     /// The debugger that one of the build's launches would wait for.
     pub(super) debugger: Option<Debugger>,
+    /// The suites that wait for the build tool, if this is the first part of a run.
+    pub(super) waiting: Option<&'a [SuiteKey]>,
+    /// Whether all of this part was built.
+    pub(super) is_compiled: bool,
 }
 
 impl Planned<'_> {
@@ -47,8 +52,13 @@ impl Planned<'_> {
             only_bodies && outcomes.all(|outcome| self.jvms.warm.has_preloaded(outcome))
         };
         emit(Event::Plan(plan.event(inventory, unreached, &is_started)));
+        if !inventory.earlier_results.is_empty() && !plan.order.is_empty() {
+            emit(Event::step(format!("Running {} more of the tests at risk", plan.order.len())));
+        }
+        // Each test gets one rank, from the part of the run that answers for it.
+        let is_left = |test: &Test| self.waiting.is_none() && test.is_at_risk() && !test.has_run;
         for (test, selected) in plan.running_order(inventory) {
-            if every_test || selected || inventory.tests[test].is_at_risk() {
+            if every_test || selected || is_left(&inventory.tests[test]) {
                 emit(Event::Rank(plan.rank(inventory, test, selected)));
             }
         }
@@ -62,18 +72,28 @@ impl Planned<'_> {
         at_risk.map(|test| (self.inventory.key(test), self.plan.probability(test))).collect()
     }
 
-    pub(super) fn execute(&self, request: &RunRequest, summary: &mut Summary, emit: Emit<'_>) -> Result<()> {
+    /// `Continue` means that the run has a second part to come.
+    pub(super) fn execute(
+        &self,
+        request: &RunRequest,
+        summary: &mut Summary,
+        emit: Emit<'_>,
+    ) -> Result<ControlFlow<()>> {
         let (Self { run, inventory, plan, jvms, .. }, options) = (self, &request.options);
         let has_names = !request.targets.is_empty() || !options.selection.tests.is_empty();
         let is_one_named = has_names && plan.allowed.iter().filter(|&&is_allowed| is_allowed).count() == 1;
         let run = Run { output: &OutputPolicy::new(request.show_output || is_one_named), ..*run };
-        if let Some(first) = plan.order.first() {
+        let is_second_part = !inventory.earlier_results.is_empty();
+        if let Some(first) = plan.order.first().filter(|_| !is_second_part) {
             write_cache(
                 &run.workspace.work_dir().join(FIRST_SUITE),
                 &inventory.suites[first.suite].launch.suite,
             )?;
         }
-        let (probabilities, config) = (self.probabilities(), &run.workspace.config);
+        let (mut probabilities, config) = (self.probabilities(), &run.workspace.config);
+        if is_second_part {
+            probabilities.extend(run.workspace.last_probabilities());
+        }
         if !probabilities.is_empty() {
             write_cache(&run.workspace.probabilities_file(), &probabilities)?;
         }
@@ -99,8 +119,14 @@ impl Planned<'_> {
             jvms.end_run();
             outcome = coverage.complete(&mut execution);
         }
+        // The build's limit on flaky tests fails a run in which no test has failed.
+        let had_too_many_flakes = summary.verdict == Verdict::Failed && summary.failed == 0;
         *summary = execution.summary();
+        if had_too_many_flakes {
+            (summary.verdict, summary.exit_code) = (Verdict::Failed, exit_code::TEST_FAILED);
+        }
         outcome?;
+        let goes_on = self.waiting.is_some() && self.is_compiled && !execution.must_stop();
         let (ended, green_suites) = (execution.ended().to_vec(), execution.green_suites());
         if let Some(coverage) = coverage {
             coverage.write_files(emit)?;
@@ -118,9 +144,15 @@ impl Planned<'_> {
         if let Some(tools) = self.paper_tools {
             tools.record(&run, inventory, &ended, emit)?;
         }
+        if goes_on {
+            return Ok(ControlFlow::Continue(()));
+        }
+        for suite in self.waiting.into_iter().flatten() {
+            summary.pending += run.store.suite(suite)?.tests.len();
+        }
         unreached::forget_changes(run.workspace);
-        if plan.order.is_empty() && ended.is_empty() && !options.verify {
-            return Ok(());
+        if plan.order.is_empty() && ended.is_empty() && !options.verify && !is_second_part {
+            return Ok(ControlFlow::Break(()));
         }
         summary.seconds = run.clock.seconds();
         let writer = run.store.writer()?;
@@ -131,6 +163,6 @@ impl Planned<'_> {
             CleanSuiteCache::save_after_run(&run, &inventory.suites[suite])?;
         }
         run.clock.lap("record");
-        Ok(())
+        Ok(ControlFlow::Break(()))
     }
 }

@@ -7,7 +7,7 @@ use foretest_bn::ClassNetwork;
 use foretest_core::{Cancel, ErrorKind, Event, Result, TestKey};
 use rustc_hash::FxHashMap;
 
-use super::{Pipeline, Planned, Request};
+use super::{Part, Pipeline, Planned, Request};
 use crate::analysis::{Answer, Question, View};
 use crate::config::{Strategy, TestGlob};
 use crate::parity::Parity;
@@ -176,6 +176,7 @@ impl Pipeline {
             timeout: None,
             wants_snapshot: false,
             tell: &drop,
+            part: Part::Whole,
         };
         let found = self.planned(&request, &mut store, cancel, &clock, emit, then);
         emit(Event::Timings { steps: clock.steps() });

@@ -109,7 +109,7 @@ fn changes(inventory: &Inventory) -> (Vec<Change>, Vec<(Input, usize)>) {
     for test in &inventory.tests {
         let suite = &inventory.suites[test.suite];
         for fact in suite.changes_of(test) {
-            reach.entry(fact.input_id).or_insert((suite, fact, 0)).2 += 1;
+            reach.entry(fact.input_id).or_insert((suite, fact, 0)).2 += usize::from(!test.has_run);
         }
     }
     let mut reach: Vec<_> = reach.into_values().collect();

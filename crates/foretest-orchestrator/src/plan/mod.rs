@@ -126,6 +126,7 @@ impl Plan {
         };
 
         let wanted = |test: usize| match threshold {
+            _ if inventory.tests[test].has_run => false,
             _ if selection.all || plan.slots[test].required || inventory.lacks_coverage(test) => true,
             Some(threshold) => {
                 plan.priority(test) > threshold || inventory.tests[test].standing == Standing::Unrecorded
@@ -156,9 +157,19 @@ impl Plan {
             plan.order = ours;
         }
         if let Some(budget) = selection.budget {
-            plan.order = within_budget_with(&plan.order, Duration::from(budget).as_secs_f64(), &plan.starts);
+            plan.keep_within(Duration::from(budget).as_secs_f64());
         }
         Ok(plan)
+    }
+
+    /// Keeps the best tests that fit into this time.
+    pub(crate) fn keep_within(&mut self, seconds: f64) {
+        let kept = within_budget_with(&self.order, seconds, &self.starts);
+        if kept.len() < self.order.len() {
+            // They only run after the tests that start their contexts.
+            self.set_aside.clear();
+        }
+        self.order = kept;
     }
 
     pub(crate) fn priority(&self, test: usize) -> f64 {
@@ -175,8 +186,10 @@ impl Plan {
         let module = |test: usize| inventory.suites[inventory.tests[test].suite].launch.suite.module.as_str();
         let modules: FxHashSet<&str> = (0..chosen.len()).filter(|&test| chosen[test]).map(module).collect();
         for (index, test) in inventory.tests.iter().enumerate() {
-            chosen[index] |=
-                self.allowed[index] && test.standing == Standing::Assumed && modules.contains(module(index));
+            chosen[index] |= self.allowed[index]
+                && !test.has_run
+                && test.standing == Standing::Assumed
+                && modules.contains(module(index));
         }
         self.complete_groups(inventory, selection, chosen);
     }

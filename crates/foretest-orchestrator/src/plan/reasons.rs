@@ -41,7 +41,8 @@ impl Plan {
         unreached: Vec<String>,
         is_started: &dyn Fn(&Test) -> bool,
     ) -> event::Plan {
-        let count = |is: fn(&Test) -> bool| inventory.tests.iter().filter(|test| is(test)).count();
+        let count =
+            |is: fn(&Test) -> bool| inventory.tests.iter().filter(|test| !test.has_run && is(test)).count();
         let change =
             |(input, tests): &(Input, usize)| event::Change { name: input.to_string(), tests: *tests };
         let never_ran = count(|test| test.stored.seconds.is_none());

@@ -50,6 +50,7 @@ pub struct Terminal {
     progress: Progress,
     results: Results,
     ranked: usize,
+    has_plan: bool,
     /// The test whose output the last lines are.
     printer: Option<TestKey>,
 }
@@ -70,6 +71,7 @@ impl Terminal {
             progress: Progress::new(options.progress_bar),
             results: Results::of_trouble(),
             ranked: 0,
+            has_plan: false,
             printer: None,
         }
     }
@@ -86,7 +88,12 @@ impl Terminal {
             }
             Event::Plan(plan) => {
                 self.progress.expect(plan.selected);
-                self.wording.plan(plan)
+                // A second plan only adds to the first, and a step says how much.
+                if std::mem::replace(&mut self.has_plan, true) {
+                    String::new()
+                } else {
+                    self.wording.plan(plan)
+                }
             }
             Event::Rank(rank) if self.options.ranks => self.rank(rank, None),
             Event::Start(key) => {
@@ -101,7 +108,7 @@ impl Terminal {
             Event::Timings { steps } if self.options.timings => self.wording.timings(steps),
             Event::Summary(summary) => {
                 self.progress = Progress::new(self.options.progress_bar);
-                self.ranked = 0;
+                (self.ranked, self.has_plan) = (0, false);
                 self.wording.recap(&std::mem::replace(&mut self.results, Results::of_trouble()))
                     + &self.wording.left_out(summary)
                     + &self.wording.summary(summary)

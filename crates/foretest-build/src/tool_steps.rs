@@ -1,0 +1,117 @@
+//! What has to wait for the build tool after an edit, and what foretest can build and test without it.
+
+use std::path::PathBuf;
+
+use foretest_core::SuiteKey;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use crate::build_input::BuildInput;
+use crate::model::BuildModel;
+
+/// Work that only the build tool can do, such as that of a generator or of another language's compiler.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct ToolStep {
+    /// The inputs whose change has it run again.
+    pub(crate) inputs: Vec<BuildInput>,
+    /// The class folders that the build fills after it.
+    pub(crate) class_folders: Vec<PathBuf>,
+    /// The suites that the build runs after it.
+    pub(crate) suites: Vec<SuiteKey>,
+}
+
+/// What may come out differently once the build tool has been asked.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Waiting {
+    pub(crate) class_folders: FxHashSet<PathBuf>,
+    pub(crate) suites: Vec<SuiteKey>,
+}
+
+impl BuildModel {
+    /// What waits if these inputs are stale. None if one of them belongs to no step, and so may change anything.
+    pub(crate) fn waiting_after(&self, stale: &[BuildInput]) -> Option<Waiting> {
+        let compiled_by_tool = self.units.iter().filter(|unit| unit.is_built_by_tool);
+        let mut class_folders: FxHashSet<PathBuf> =
+            compiled_by_tool.map(|unit| unit.output.clone()).collect();
+        let mut suites: FxHashSet<&SuiteKey> = FxHashSet::default();
+        // Only what the tool compiles depends on untouched sources.
+        for input in stale.iter().filter(|input| !matches!(input, BuildInput::Untouched(_))) {
+            let mut steps = self.tool_steps.iter().filter(|step| step.inputs.contains(input)).peekable();
+            // The observer does not say which step read an input.
+            steps.peek().filter(|_| !self.observed.contains(input))?;
+            for step in steps {
+                class_folders.extend(step.class_folders.iter().cloned());
+                suites.extend(&step.suites);
+            }
+        }
+        for unit in &self.units {
+            if unit.upstream.iter().any(|&index| class_folders.contains(self.units[index].class_folder())) {
+                class_folders.insert(unit.class_folder().to_owned());
+            }
+        }
+        let launches = self.suites.iter().map(|suite| &suite.launch);
+        let waiting = launches.filter(|launch| {
+            suites.contains(&launch.suite)
+                || launch.outputs.iter().any(|output| class_folders.contains(&output.path))
+        });
+        Some(Waiting { suites: waiting.map(|launch| launch.suite.clone()).collect(), class_folders })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use foretest_java::Output;
+
+    use super::*;
+    use crate::model::Unit;
+    use crate::suite::Suite;
+
+    /// `api` is generated from a schema, `app` uses `api` and `core`, and the tool compiles `scripts`.
+    fn model() -> BuildModel {
+        let mut model = BuildModel::default();
+        for (name, upstream) in [("core", vec![]), ("api", vec![]), ("app", vec![0, 1]), ("scripts", vec![0])]
+        {
+            model.units.push(Unit {
+                output: name.into(),
+                upstream,
+                is_built_by_tool: name == "scripts",
+                ..Unit::default()
+            });
+            let mut suite = Suite::default();
+            suite.launch.suite.module = name.into();
+            suite.launch.outputs.push(Output { path: name.into(), module: name.into(), is_test: false });
+            model.suites.push(suite);
+        }
+        model.tool_steps.push(ToolStep {
+            inputs: vec![data("a.xsd"), data("shared.xsd")],
+            class_folders: vec!["api".into()],
+            suites: Vec::new(),
+        });
+        model.observed.push(data("shared.xsd"));
+        model
+    }
+
+    fn data(path: &str) -> BuildInput {
+        BuildInput::Data(path.into())
+    }
+
+    fn waiting_modules(stale: &[BuildInput]) -> Option<Vec<String>> {
+        Some(model().waiting_after(stale)?.suites.into_iter().map(|suite| suite.module).collect())
+    }
+
+    #[test]
+    fn what_the_tool_compiles_always_waits() {
+        assert_eq!(waiting_modules(&[]).unwrap(), ["scripts"]);
+    }
+
+    #[test]
+    fn all_that_is_downstream_of_a_stale_step_waits() {
+        assert_eq!(waiting_modules(&[data("a.xsd")]).unwrap(), ["api", "app", "scripts"]);
+    }
+
+    #[test]
+    fn an_input_of_no_step_may_change_anything() {
+        assert_eq!(waiting_modules(&[data("a.xsd"), data("version.txt")]), None);
+        assert_eq!(waiting_modules(&[data("shared.xsd")]), None);
+    }
+}
