@@ -3,6 +3,7 @@
 //! Only a JVM that foretest starts can be observed. So the tool's daemon answers after edits to sources,
 //! which leave what the build itself reads as it was, and a new JVM answers after any other change.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
 use foretest_core::{Cancel, ErrorKind, Event, Fingerprint, Result, SuiteKey};
@@ -20,7 +21,8 @@ pub(crate) struct Reason {
     words: String,
     /// Whether only sources and resources have changed.
     is_edit: bool,
-    stale: Vec<BuildInput>,
+    /// Indexes into the cached model's inputs.
+    stale: Vec<usize>,
 }
 
 impl Reason {
@@ -37,9 +39,10 @@ impl Builder {
             let reason = Reason { words, is_edit: false, stale: Vec::new() };
             return Ok((self.saved != Fingerprint::ABSENT).then_some(reason));
         };
-        let stale: Vec<BuildInput> = cached.stale_inputs(&self.hashes)?.into_iter().cloned().collect();
-        let words = stale.first().map(|input| input.describe(&self.options.root));
-        Ok(words.map(|words| Reason { words, is_edit: stale.iter().all(BuildInput::is_edit), stale }))
+        let (stale, inputs) = (cached.stale_inputs(&self.hashes)?, &cached.model.inputs);
+        let is_edit = stale.iter().all(|&input| inputs[input].is_edit());
+        let words = stale.first().map(|&input| inputs[input].describe(&self.options.root));
+        Ok(words.map(|words| Reason { words, is_edit, stale }))
     }
 
     /// What waits for the build tool, if some suites do not.
@@ -141,7 +144,7 @@ impl Builder {
 
 impl BuildModel {
     /// A warm compiler holds its jars open as they were, so it only serves while these stay the same.
-    fn compiler_setups(&self) -> Vec<Fingerprint> {
+    fn compiler_setups(&self) -> BTreeSet<Fingerprint> {
         let of_javac = self.units.iter().filter_map(|unit| Some(unit.javac.as_ref()?.fingerprint));
         of_javac
             .chain(self.units.iter().filter_map(|unit| Some(unit.kotlinc.as_ref()?.fingerprint)))

@@ -16,7 +16,7 @@ use foretest_java::Jdk;
 use foretest_sys::{FileHashes, read_cache, write_cache};
 
 /// Raised whenever a capture from an older foretest must not be used.
-const FORMAT: u64 = 4;
+const FORMAT: u64 = 5;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct CachedBuildModel {
@@ -79,22 +79,20 @@ impl CachedBuildModel {
         remove(&Self::path(options))
     }
 
-    /// The inputs that are no longer what the build tool saw.
-    pub(crate) fn stale_inputs<'a>(&'a self, hashes: &FileHashes) -> Result<Vec<&'a BuildInput>> {
-        let if_stale = |(input, state): (&'a BuildInput, &State)| -> Result<Option<&'a BuildInput>> {
+    /// The indexes of the inputs that are no longer what the build tool saw.
+    pub(crate) fn stale_inputs(&self, hashes: &FileHashes) -> Result<Vec<usize>> {
+        let if_stale = |(index, (input, state)): (usize, (&BuildInput, &State))| -> Result<Option<usize>> {
             let holds =
                 state.was_stable && !input.has_expired() && input.fingerprint(hashes)? == state.fingerprint;
-            Ok((!holds).then_some(input))
+            Ok((!holds).then_some(index))
         };
-        let checks = self.model.inputs.par_iter().zip(&self.states).map(if_stale);
+        let checks = self.model.inputs.par_iter().zip(&self.states).enumerate().map(if_stale);
         checks.filter_map(Result::transpose).collect()
     }
 
     /// Has these inputs count as changed, even if their edits are undone.
-    pub(crate) fn keep_stale(&mut self, stale: &[BuildInput]) {
-        for (input, state) in self.model.inputs.iter().zip(&mut self.states) {
-            state.was_stable &= !stale.contains(input);
-        }
+    pub(crate) fn keep_stale(&mut self, stale: &[usize]) {
+        stale.iter().for_each(|&input| self.states[input].was_stable = false);
     }
 
     fn inputs(&self) -> impl Iterator<Item = (&BuildInput, &State)> {

@@ -17,7 +17,7 @@ use crate::kotlinc::Kotlinc;
 use crate::observer::Places;
 use crate::resources::{self, Resources};
 use crate::suite::Suite;
-use crate::tool_steps::ToolStep;
+use crate::tool_steps::{IndexedStep, ToolStep};
 
 /// They give the build tool's JVM more arguments, and so its plugins more properties.
 const JVM_OPTION_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
@@ -38,7 +38,10 @@ pub(crate) struct BuildModel {
     /// Those of them that only an observer could see. A daemon has none, so its answer keeps the last ones.
     pub(crate) observed: Vec<BuildInput>,
     /// The steps behind those of them that are sources, where it is known what follows each.
+    #[serde(skip)]
     pub(crate) tool_steps: Vec<ToolStep>,
+    /// The same, once the model is finished.
+    pub(crate) indexed_steps: Vec<IndexedStep>,
     /// Whether the tool's daemon can answer after an edit, since `observed` is complete.
     pub(crate) may_ask_daemon: bool,
     /// For each folder that the tool has to compile, the words that say which and why.
@@ -133,6 +136,7 @@ impl BuildModel {
         self.inputs.extend(JVM_OPTION_VARIABLES.map(|name| BuildInput::Environment(name.into())));
         let mut seen = FxHashSet::default();
         self.inputs.retain(|input| seen.insert(input.clone()));
+        self.index_tool_steps();
         Ok(())
     }
 
@@ -147,6 +151,8 @@ impl BuildModel {
             let upstream: BTreeSet<usize> =
                 unit.folders_seen().iter().flat_map(of).filter(|&other| other < index).collect();
             unit.upstream = upstream.into_iter().collect();
+            // Gradle ends its tasks in another order each time, which must not count as a change.
+            unit.upstream.sort_by_key(|&other| &outputs[other]);
             unit.merged_from = of(&unit.output)
                 .filter(|&other| other != index)
                 .map(|other| outputs[other].clone())

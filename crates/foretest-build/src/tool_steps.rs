@@ -1,16 +1,17 @@
 //! What has to wait for the build tool after an edit, and what foretest can build and test without it.
 
+use std::hash::Hash;
 use std::path::PathBuf;
 
 use foretest_core::SuiteKey;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::build_input::BuildInput;
 use crate::model::BuildModel;
 
 /// Work that only the build tool can do, such as that of a generator or of another language's compiler.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default)]
 pub(crate) struct ToolStep {
     /// The inputs whose change has it run again.
     pub(crate) inputs: Vec<BuildInput>,
@@ -20,27 +21,52 @@ pub(crate) struct ToolStep {
     pub(crate) suites: Vec<SuiteKey>,
 }
 
+/// A step by indexes into the model. In a large build, each step may name most of the others' inputs.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct IndexedStep {
+    inputs: Vec<usize>,
+    units: Vec<usize>,
+    suites: Vec<usize>,
+}
+
 /// What may come out differently once the build tool has been asked.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug)]
 pub(crate) struct Waiting {
     pub(crate) class_folders: FxHashSet<PathBuf>,
     pub(crate) suites: Vec<SuiteKey>,
 }
 
 impl BuildModel {
+    /// Call it once the inputs are final.
+    pub(crate) fn index_tool_steps(&mut self) {
+        // The observer does not say which step read an input, so no step may answer for it.
+        let observed: FxHashSet<&BuildInput> = self.observed.iter().collect();
+        let mut inputs: FxHashMap<&BuildInput, usize> = self.inputs.iter().zip(0..).collect();
+        inputs.retain(|input, _| input.is_edit() && !observed.contains(input));
+        let units: FxHashMap<&PathBuf, usize> = self.units.iter().map(|unit| &unit.output).zip(0..).collect();
+        let suites: FxHashMap<&SuiteKey, usize> =
+            self.suites.iter().map(|suite| &suite.launch.suite).zip(0..).collect();
+        let indexed = self.tool_steps.iter().map(|step| IndexedStep {
+            inputs: indexes(&step.inputs, &inputs),
+            units: indexes(&step.class_folders, &units),
+            suites: indexes(&step.suites, &suites),
+        });
+        self.indexed_steps = indexed.filter(|step| !step.inputs.is_empty()).collect();
+        self.tool_steps = Vec::new();
+    }
+
     /// What waits if these inputs are stale. None if one of them belongs to no step, and so may change anything.
-    pub(crate) fn waiting_after(&self, stale: &[BuildInput]) -> Option<Waiting> {
+    pub(crate) fn waiting_after(&self, stale: &[usize]) -> Option<Waiting> {
         let compiled_by_tool = self.units.iter().filter(|unit| unit.is_built_by_tool);
         let mut class_folders: FxHashSet<PathBuf> =
             compiled_by_tool.map(|unit| unit.output.clone()).collect();
-        let mut suites: FxHashSet<&SuiteKey> = FxHashSet::default();
+        let mut suites: FxHashSet<usize> = FxHashSet::default();
         // Only what the tool compiles depends on untouched sources.
-        for input in stale.iter().filter(|input| !matches!(input, BuildInput::Untouched(_))) {
-            let mut steps = self.tool_steps.iter().filter(|step| step.inputs.contains(input)).peekable();
-            // The observer does not say which step read an input.
-            steps.peek().filter(|_| !self.observed.contains(input))?;
+        for input in stale.iter().filter(|&&input| !matches!(self.inputs[input], BuildInput::Untouched(_))) {
+            let mut steps = self.indexed_steps.iter().filter(|step| step.inputs.contains(input)).peekable();
+            steps.peek()?;
             for step in steps {
-                class_folders.extend(step.class_folders.iter().cloned());
+                class_folders.extend(step.units.iter().map(|&unit| self.units[unit].output.clone()));
                 suites.extend(&step.suites);
             }
         }
@@ -49,13 +75,19 @@ impl BuildModel {
                 class_folders.insert(unit.class_folder().to_owned());
             }
         }
-        let launches = self.suites.iter().map(|suite| &suite.launch);
-        let waiting = launches.filter(|launch| {
-            suites.contains(&launch.suite)
-                || launch.outputs.iter().any(|output| class_folders.contains(&output.path))
+        let waiting = self.suites.iter().enumerate().filter(|(index, suite)| {
+            suites.contains(index)
+                || suite.launch.outputs.iter().any(|output| class_folders.contains(&output.path))
         });
-        Some(Waiting { suites: waiting.map(|launch| launch.suite.clone()).collect(), class_folders })
+        Some(Waiting {
+            suites: waiting.map(|(_, suite)| suite.launch.suite.clone()).collect(),
+            class_folders,
+        })
     }
+}
+
+fn indexes<T: Eq + Hash>(items: &[T], known: &FxHashMap<&T, usize>) -> Vec<usize> {
+    items.iter().filter_map(|item| known.get(item).copied()).collect()
 }
 
 #[cfg(test)]
@@ -88,6 +120,8 @@ mod tests {
             suites: Vec::new(),
         });
         model.observed.push(data("shared.xsd"));
+        model.inputs.extend(["a.xsd", "shared.xsd", "version.txt"].map(data));
+        model.index_tool_steps();
         model
     }
 
@@ -96,7 +130,10 @@ mod tests {
     }
 
     fn waiting_modules(stale: &[BuildInput]) -> Option<Vec<String>> {
-        Some(model().waiting_after(stale)?.suites.into_iter().map(|suite| suite.module).collect())
+        let model = model();
+        let stale =
+            Vec::from_iter((0..model.inputs.len()).filter(|&input| stale.contains(&model.inputs[input])));
+        Some(model.waiting_after(&stale)?.suites.into_iter().map(|suite| suite.module).collect())
     }
 
     #[test]

@@ -11,6 +11,10 @@ const SHOW_SETTINGS: &str = "-XshowSettings:properties";
 const INSTALL: &str = "install a JDK (such as `apt install default-jdk` or `brew install openjdk`), \
                        then point JAVA_HOME at it or put its bin folder on PATH";
 
+/// Options for a JVM that ends before the second JIT tier would pay for itself. The first alone would also cut
+/// the code cache to a fifth, which a compiler or a large application overflows.
+pub const QUICK_START: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m"];
+
 /// A Java installation that has a compiler.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Jdk {

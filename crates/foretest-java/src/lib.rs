@@ -15,6 +15,8 @@ mod testng;
 #[doc(hidden)]
 pub use embedded::{Files, JavaPart, write_jar};
 pub use jdk::Jdk;
+#[doc(hidden)]
+pub use jdk::QUICK_START;
 pub use launch::{Build, Framework, Inside, Jar, Launch, Module, Output};
 #[doc(hidden)]
 pub use open_jars::would_lock_built_jars;

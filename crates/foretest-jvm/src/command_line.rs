@@ -88,7 +88,7 @@ pub(crate) fn java_command(
     fs_err::create_dir_all(&launch.working_dir)?;
     let mut args: Vec<OsString> = Vec::new();
     if options.short_lived {
-        args.push("-XX:TieredStopAtLevel=1".into());
+        args.extend(foretest_java::QUICK_START.map(OsString::from));
     }
     args.extend(launch.jvm_args.iter().chain(&options.extra_jvm_args).map(OsString::from));
     if let Some(agent) = &options.agent {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use foretest_core::{Fingerprint, Fingerprinter, Result};
-use foretest_java::{JavaPart, Jdk, java_files};
+use foretest_java::{JavaPart, Jdk, QUICK_START, java_files};
 
 use crate::kotlinc::Kotlinc;
 use crate::{path_list, text};
@@ -66,12 +66,7 @@ pub(super) fn command(kotlinc: &Kotlinc) -> Result<Command> {
     let mut class_path: Vec<PathBuf> = kotlinc.compiler.iter().filter(is_api).cloned().collect();
     class_path.push(SERVICE.jar(&Jdk::of(&kotlinc.java)?, &class_path, &[])?);
     let mut command = Command::new(&kotlinc.java);
-    command.args([
-        "-XX:TieredStopAtLevel=1",
-        "-XX:+UseSerialGC",
-        "-XX:-UsePerfData",
-        "-XX:ReservedCodeCacheSize=256m",
-    ]);
+    command.args(QUICK_START).args(["-XX:+UseSerialGC", "-XX:-UsePerfData"]);
     command
         .args(["-Xms256m", "-Xss4m", "-Dkotlin.environment.keepalive=true", "-cp"])
         .arg(path_list(&class_path));

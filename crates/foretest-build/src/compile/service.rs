@@ -107,8 +107,7 @@ impl Service {
         let jdk = Jdk::of(java)?;
         let jar = SERVICE.jar(&jdk, &[], &[])?;
         let mut command = Command::new(java);
-        command.args([
-            "-XX:TieredStopAtLevel=1",
+        command.args(foretest_java::QUICK_START).args([
             "-XX:+UseSerialGC",
             "-XX:-UsePerfData",
             "-Xms128m",

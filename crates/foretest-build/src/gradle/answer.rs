@@ -1,6 +1,6 @@
 //! The messages that the init scripts write.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -115,10 +115,10 @@ pub(super) struct UnknownTask {
     pub(super) reads: Vec<PathBuf>,
     pub(super) writes: Vec<PathBuf>,
     /// The source sets that it depends on, by their ids.
-    pub(super) needs_classes_of: Vec<String>,
-    pub(super) needs_resources_of: Vec<String>,
+    pub(super) needs_classes_of: BTreeSet<String>,
+    pub(super) needs_resources_of: BTreeSet<String>,
     /// The source sets that depend on it.
-    pub(super) later_sets: Vec<String>,
+    pub(super) later_sets: BTreeSet<String>,
     /// The `Test` tasks that depend on it, each with its project's folder.
     pub(super) later_tests: Vec<(PathBuf, String)>,
 }

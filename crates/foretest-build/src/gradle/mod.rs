@@ -22,6 +22,7 @@ use crate::tool::Jvm;
 use crate::{BuildOptions, text};
 use answer::{Answer, Message};
 pub(crate) use compile::{TaskOutcome, compile};
+use foretest_java::QUICK_START;
 use foretest_sys::cache_dir;
 
 const COMMON: &str =
@@ -35,8 +36,6 @@ const CAPTURE: &str = concat!(
 
 const FETCH: &str = include_str!("../../java/gradle/fetch.gradle");
 const RUN: &str = include_str!("../../java/gradle/run.gradle");
-/// A JVM that only describes the build ends before the second JIT tier would pay for itself.
-const QUICK_START: &str = "-XX:TieredStopAtLevel=1";
 
 /// Adds what tells one Gradle, and one version of the script, from another.
 pub(crate) fn identify(options: &BuildOptions, key: &mut Fingerprinter) {
@@ -61,7 +60,7 @@ pub(crate) fn capture(options: &BuildOptions, jvm: Jvm<'_>, cancel: &Cancel) -> 
     let channel = Channel::open(options, &[options.integration_request()])?.keeping_daemon(uses_daemon);
     let mut gradle = command(options, CAPTURE, uses_daemon)?;
     if let Jvm::New(Some(observer)) = jvm {
-        let own = [QUICK_START, &observer.tool_options(Start::OnRequest)];
+        let own = [&*QUICK_START.join(" "), &observer.tool_options(Start::OnRequest)];
         gradle = gradle.env("JAVA_TOOL_OPTIONS", java_tool_options(&own));
     }
     let reply = channel.run(&gradle, cancel, &mut || Ok(()))?;

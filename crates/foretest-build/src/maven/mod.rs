@@ -280,8 +280,7 @@ fn program(options: &BuildOptions) -> Result<PathBuf> {
 fn command(options: &BuildOptions, args: Vec<String>) -> Result<duct::Expression> {
     let mut command = crate::script(&program(options)?, args).dir(&options.root);
     if std::env::var_os("MAVEN_OPTS").is_none() {
-        // Maven's own work here is over before the second JIT tier would pay for itself.
-        command = command.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1");
+        command = command.env("MAVEN_OPTS", foretest_java::QUICK_START.join(" "));
     }
     Ok(command)
 }

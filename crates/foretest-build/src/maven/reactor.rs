@@ -57,7 +57,7 @@ pub(super) fn assemble(messages: Vec<Message>, options: &BuildOptions) -> Result
             reactor.add_units(module, &jdk, options, &mut model)?;
             reactor.add_suites(module, &jdk, options, &mut model)?;
         }
-        model.tool_steps.push(reactor.step_of(module, &model.inputs[of_earlier_modules..]));
+        model.tool_steps.extend(reactor.step_of(module, &model.inputs[of_earlier_modules..]));
         // Maven skips the modules that depend on one that failed.
         if !module.is_described() && (module.is_done || !has_failed) {
             model.failures.push(not_described(module, options));
@@ -182,7 +182,11 @@ impl Reactor {
     }
 
     /// All that Maven does in a module counts as one step.
-    fn step_of(&self, module: &MavenModule, inputs: &[BuildInput]) -> ToolStep {
+    fn step_of(&self, module: &MavenModule, inputs: &[BuildInput]) -> Option<ToolStep> {
+        let inputs = Vec::from_iter(inputs.iter().filter(|input| input.is_edit()).cloned());
+        if inputs.is_empty() {
+            return None;
+        }
         let dir = &module.module.dir;
         let later = self
             .modules
@@ -190,11 +194,8 @@ impl Reactor {
             .map(|other| &other.module)
             .filter(|other| other.dir == *dir || other.upstream.contains(dir));
         let outputs = later.flat_map(|other| [&other.main_output, &other.test_output]);
-        ToolStep {
-            class_folders: outputs.map(|output| self.relocation.path(output)).collect(),
-            inputs: inputs.iter().filter(|input| input.is_edit()).cloned().collect(),
-            suites: Vec::new(),
-        }
+        let class_folders = outputs.map(|output| self.relocation.path(output)).collect();
+        Some(ToolStep { inputs, class_folders, suites: Vec::new() })
     }
 
     fn class_folders_seen_by(&self, module: &MavenModule, is_test: bool) -> Vec<PathBuf> {

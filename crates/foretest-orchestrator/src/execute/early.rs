@@ -11,7 +11,7 @@ use super::Execution;
 use super::batches::batches;
 use super::context::{Context, Tests};
 use super::results::Results;
-use crate::warm::{Asked, Question};
+use crate::warm::{Asked, CatchUp, Question};
 use crate::{Update, failure_details};
 
 /// A warm JVM is only asked about this much of the plan, since it takes a core from the clean one.
@@ -115,15 +115,18 @@ fn ask_about(context: &Context<'_>, suite: usize, requests: &[Vec<usize>]) -> Op
     let of_request = |tests: &Vec<usize>| batches(inventory, tests, context.limits(suite));
     let batches: Vec<Batch> = requests.iter().flat_map(of_request).map(|(_, batch)| batch).collect();
     let &best = requests.iter().flatten().next()?;
-    let is_quick_to_reload = inventory.suites[suite].remarks.contexts.is_empty();
+    let has_contexts = !inventory.suites[suite].remarks.contexts.is_empty();
     // The code that made it fail may have left its result in a cache, where a fix would not reach it.
-    let may_be_stale = is_quick_to_reload && inventory.tests[best].standing.is_red();
-    let question = Question {
-        batches,
-        busy_limits: context.busy_limits(requests.iter().flatten(), 1),
-        only_bodies_matter: !may_be_stale && calls_its_changes(context, best),
-        is_quick_to_reload,
+    let may_be_stale = !has_contexts && inventory.tests[best].standing.is_red();
+    let catch_up = if may_be_stale || !calls_its_changes(context, best) {
+        CatchUp::Reload
+    } else if has_contexts {
+        CatchUp::Redefine
+    } else {
+        CatchUp::RedefineThenReload
     };
+    let question =
+        Question { batches, busy_limits: context.busy_limits(requests.iter().flatten(), 1), catch_up };
     context.jvms.warm.ask(&inventory.suites[suite], question)
 }
 

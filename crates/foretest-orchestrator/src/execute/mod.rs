@@ -28,7 +28,7 @@ use std::ops::ControlFlow;
 use foretest_core::{Event, Result};
 use rustc_hash::FxHashMap;
 
-use crate::inventory::Inventory;
+use crate::inventory::{Inventory, Scope};
 use crate::jvms::Jvms;
 use crate::plan::Plan;
 use crate::run::Run;
@@ -92,7 +92,7 @@ impl<'a> Execution<'a> {
             self.verify()?;
         }
         // The first part's tests are those that the next save reaches first.
-        if self.context.inventory.earlier_results.is_empty() {
+        if self.context.inventory.scope != Scope::SecondPart {
             self.plan_warming();
         }
         let mut notices = self.recorder.notices();

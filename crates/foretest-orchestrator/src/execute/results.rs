@@ -38,9 +38,13 @@ struct Latest {
 
 impl<'a> Results<'a> {
     pub(super) fn new(context: &Context<'_>, emit: Emit<'a>) -> Self {
+        let mut latest = Latest::default();
+        for (test, result) in &context.inventory.earlier_results {
+            latest.add(*test, result.clone());
+        }
         Self {
             emit,
-            latest: Latest::default(),
+            latest,
             announced: context.plan.order.iter().map(|slot| slot.test).collect(),
             unconfirmed: Tests::new(),
             in_wrong_state: Tests::new(),

@@ -10,11 +10,7 @@ use crate::config::FlakyPolicy;
 impl Execution<'_> {
     pub(crate) fn summary(&self) -> Summary {
         let mut summary = Summary::default();
-        let earlier =
-            self.context.inventory.earlier_results.iter().filter(|result| !self.results.has_result(result));
-        for (status, known) in
-            self.results.statuses().chain(earlier.map(|result| (result.status, result.known)))
-        {
+        for (status, known) in self.results.statuses() {
             *match status {
                 Status::Passed => &mut summary.passed,
                 Status::Failed if known => &mut summary.known,

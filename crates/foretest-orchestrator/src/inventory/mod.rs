@@ -39,8 +39,19 @@ pub(crate) struct Inventory {
     pub(crate) coverage: Option<StoredCoverage>,
     /// For each test, whether it is among those that the run was given by name, if it was given any.
     pub(crate) is_named: Option<Vec<bool>>,
-    /// The results of the first part, if this is the second part of a run.
-    pub(crate) earlier_results: Vec<TestResult>,
+    pub(crate) scope: Scope,
+    /// In a second part, the first one's results, each with its test.
+    pub(crate) earlier_results: Vec<(Option<usize>, TestResult)>,
+}
+
+/// How much of a run an inventory is for.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Scope {
+    #[default]
+    WholeRun,
+    /// It lacks the suites that wait for the build tool.
+    FirstPart,
+    SecondPart,
 }
 
 /// One test method.

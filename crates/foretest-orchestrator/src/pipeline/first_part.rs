@@ -7,15 +7,15 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use foretest_build::{Builder, BuiltPart};
-use foretest_core::event::{Plan, TestResult};
+use foretest_core::event::{Plan, Status, TestResult};
 use foretest_core::{Cancel, ErrorKind, Event, Fingerprint, Result, SuiteKey, TestKey};
 use foretest_java::Launch;
-use foretest_select::Standing;
-use rustc_hash::FxHashSet;
+
+use rustc_hash::FxHashMap;
 
 use super::Request;
 use crate::config::{AtConfidence, Strategy};
-use crate::inventory::{Inventory, Suite};
+use crate::inventory::{Inventory, Scope, Suite};
 use crate::{Config, Emit, RunRequest};
 
 /// The first part runs the best tests that fit into this, since those that wait may be the riskier ones.
@@ -55,9 +55,15 @@ impl Part<'_> {
     /// Notes what the first part is about to test, or tells the second what is done.
     pub(super) fn meet(self, inventory: &mut Inventory) {
         match self {
-            Self::Whole => {}
-            Self::First(first) => first.borrow_mut().note_suites(inventory),
-            Self::Second(first) => first.borrow().carry_over(inventory),
+            Self::First(first) if first.borrow().is_partial => {
+                inventory.scope = Scope::FirstPart;
+                first.borrow_mut().note_suites(inventory);
+            }
+            Self::Second(first) if first.borrow().plan.is_some() => {
+                inventory.scope = Scope::SecondPart;
+                first.borrow().carry_over(inventory);
+            }
+            _ => {}
         }
     }
 }
@@ -85,9 +91,9 @@ pub(super) fn run(
                 && first.borrow().is_yet_to_begin() => {}
         ended => return ended.map(drop),
     }
-    let ran = run_part(&Request { part: Part::Second(&first), ..request }, &mut |mut event| {
-        first.borrow_mut().join(&mut event);
-        emit(event);
+    let ran = run_part(&Request { part: Part::Second(&first), ..request }, &mut |event| {
+        let joined = first.borrow_mut().join(event);
+        joined.into_iter().for_each(&mut *emit);
     });
     ran.map(drop)
 }
@@ -98,7 +104,8 @@ pub(super) struct FirstPart {
     /// Whether its build left suites out.
     is_partial: bool,
     plan: Option<Plan>,
-    results: BTreeMap<(TestKey, Option<String>), TestResult>,
+    /// The latest result of each case of each test.
+    results: BTreeMap<TestKey, BTreeMap<Option<String>, TestResult>>,
     /// Each suite's launch, and what its class folders held.
     built: BTreeMap<SuiteKey, (Launch, Vec<Fingerprint>)>,
     /// For each change in the second part's plan, its place in the joined plan.
@@ -127,34 +134,45 @@ impl FirstPart {
                 }
             }
             Event::Test(result) => {
-                self.results.insert((result.key.clone(), result.invocation.clone()), (**result).clone());
+                self.results
+                    .entry(result.key.clone())
+                    .or_default()
+                    .insert(result.invocation.clone(), (**result).clone());
             }
             _ => {}
         }
     }
 
-    /// Marks the tests whose results hold on the whole build too.
+    /// Marks the tests whose results hold on the whole build too: a pass that is on record, or a failure on the same classes.
     fn carry_over(&self, inventory: &mut Inventory) {
-        let ended: FxHashSet<&TestKey> = self.results.keys().map(|(key, _)| key).collect();
         let is_as_before = |suite: &Suite| self.built.get(&suite.launch.suite) == Some(&built(suite));
         let unchanged: Vec<bool> = inventory.suites.iter().map(is_as_before).collect();
-        for index in 0..inventory.tests.len() {
-            let has_ended = unchanged[inventory.tests[index].suite] && ended.contains(&inventory.key(index));
-            let test = &mut inventory.tests[index];
-            test.has_run = has_ended && !matches!(test.standing, Standing::Changed(_));
+        let indexes: FxHashMap<TestKey, usize> =
+            (0..inventory.tests.len()).map(|test| (inventory.key(test), test)).collect();
+        for (key, results) in &self.results {
+            let (index, mut results) = (indexes.get(key).copied(), results.clone());
+            if let Some(test) = index.map(|index| &mut inventory.tests[index]) {
+                let has_failed = results.values().any(|result| result.status == Status::Failed);
+                test.has_run = if has_failed { unchanged[test.suite] } else { !test.standing.is_pending() };
+                if !test.has_run {
+                    results.retain(|_, result| result.status != Status::Failed);
+                }
+            }
+            inventory.earlier_results.extend(results.into_values().map(|result| (index, result)));
         }
-        inventory.earlier_results = self.results.values().cloned().collect();
     }
 
-    /// Makes one of the second part's events speak of the whole run.
-    fn join(&mut self, event: &mut Event) {
-        match (event, &self.plan) {
+    /// Makes one of the second part's events speak of the whole run. A test keeps its first rank.
+    fn join(&mut self, mut event: Event) -> Option<Event> {
+        match (&mut event, &self.plan) {
             (Event::Plan(plan), Some(first)) => self.places_of_changes = add_plan(plan, first),
+            (Event::Rank(rank), _) if self.results.contains_key(&rank.key) => return None,
             (Event::Rank(rank), Some(_)) => {
                 rank.changes.iter_mut().for_each(|change| *change = self.places_of_changes[*change]);
             }
             _ => {}
         }
+        Some(event)
     }
 }
 
@@ -201,11 +219,9 @@ mod tests {
         for changes in [vec![0], vec![0], vec![0, 1]] {
             first.note(&Event::Rank(Rank { changes, ..Rank::default() }));
         }
-        let mut second = Event::Plan(plan(2, &[("C.c()", 2), ("B.b()", 1)]));
-        let mut rank = Event::Rank(Rank { changes: vec![0, 1], ..Rank::default() });
-        first.join(&mut second);
-        first.join(&mut rank);
-        assert_eq!(second, Event::Plan(plan(5, &[("A.a()", 3), ("B.b()", 2), ("C.c()", 2)])));
-        assert_eq!(rank, Event::Rank(Rank { changes: vec![2, 1], ..Rank::default() }));
+        let second = first.join(Event::Plan(plan(2, &[("C.c()", 2), ("B.b()", 1)])));
+        let rank = first.join(Event::Rank(Rank { changes: vec![0, 1], ..Rank::default() }));
+        assert_eq!(second, Some(Event::Plan(plan(5, &[("A.a()", 3), ("B.b()", 2), ("C.c()", 2)]))));
+        assert_eq!(rank, Some(Event::Rank(Rank { changes: vec![2, 1], ..Rank::default() })));
     }
 }

@@ -10,7 +10,7 @@ use foretest_sys::write_cache;
 use crate::config::AtConfidence;
 use crate::coverage::Measurement;
 use crate::execute::Execution;
-use crate::inventory::{CleanSuiteCache, Inventory, Test};
+use crate::inventory::{CleanSuiteCache, Inventory, Scope, Test};
 use crate::jvms::Jvms;
 use crate::paper::PaperTools;
 use crate::plan::{EarlyVerdict, Plan};
@@ -41,7 +41,10 @@ impl Planned<'_> {
     /// Emits the plan, and the ranks of the tests that are selected or at risk, or of all.
     pub(super) fn announce(&self, every_test: bool, emit: Emit<'_>) -> Result<()> {
         let Self { run, inventory, plan, .. } = self;
-        let unreached = unreached::among(run.store, run.sources, inventory, plan, self.changed_methods)?;
+        let unreached = match inventory.scope {
+            Scope::FirstPart => Vec::new(),
+            _ => unreached::among(run.store, run.sources, inventory, plan, self.changed_methods)?,
+        };
         // Any other edit is likely to need the contexts loaded again.
         let only_bodies = plan.grounds.changed.iter().all(|(input, _)| matches!(input, Input::Method { .. }));
         let is_started = |test: &Test| {
@@ -52,7 +55,7 @@ impl Planned<'_> {
             only_bodies && outcomes.all(|outcome| self.jvms.warm.has_preloaded(outcome))
         };
         emit(Event::Plan(plan.event(inventory, unreached, &is_started)));
-        if !inventory.earlier_results.is_empty() && !plan.order.is_empty() {
+        if inventory.scope == Scope::SecondPart && !plan.order.is_empty() {
             emit(Event::step(format!("Running {} more of the tests at risk", plan.order.len())));
         }
         // Each test gets one rank, from the part of the run that answers for it.
@@ -83,7 +86,7 @@ impl Planned<'_> {
         let has_names = !request.targets.is_empty() || !options.selection.tests.is_empty();
         let is_one_named = has_names && plan.allowed.iter().filter(|&&is_allowed| is_allowed).count() == 1;
         let run = Run { output: &OutputPolicy::new(request.show_output || is_one_named), ..*run };
-        let is_second_part = !inventory.earlier_results.is_empty();
+        let is_second_part = inventory.scope == Scope::SecondPart;
         if let Some(first) = plan.order.first().filter(|_| !is_second_part) {
             write_cache(
                 &run.workspace.work_dir().join(FIRST_SUITE),

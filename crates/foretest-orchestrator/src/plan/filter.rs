@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foretest_core::{Error, ErrorKind, Event, Result};
 
 use crate::config::{Strategy, TestGlob};
-use crate::inventory::{Inventory, Test};
+use crate::inventory::{Inventory, Scope, Test};
 use crate::options::Selection;
 use crate::{Config, Emit};
 
@@ -56,7 +56,7 @@ pub(crate) fn allowed(inventory: &Inventory, selection: &Selection, emit: Emit<'
         inventory.tests.iter().zip(0..).map(|(test, index)| is_named(index) && allows(test)).collect();
     let any_at_risk =
         inventory.tests.iter().zip(&allowed).any(|(test, &allowed)| allowed && test.is_at_risk());
-    if !selection.tests.is_empty() && !selection.all && !any_at_risk {
+    if !selection.tests.is_empty() && !selection.all && !any_at_risk && inventory.scope == Scope::WholeRun {
         emit(Event::notice("No test that --test names is at risk. Add --all to run them anyway."));
     }
     Ok(allowed)

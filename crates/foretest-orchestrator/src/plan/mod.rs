@@ -157,14 +157,15 @@ impl Plan {
             plan.order = ours;
         }
         if let Some(budget) = selection.budget {
-            plan.keep_within(Duration::from(budget).as_secs_f64());
+            plan.order = within_budget_with(&plan.order, Duration::from(budget).as_secs_f64(), &plan.starts);
         }
         Ok(plan)
     }
 
-    /// Keeps the best tests that fit into this time.
+    /// Keeps the best tests that fit into this time. Unlike a budget, it makes no exception, since the others run later.
     pub(crate) fn keep_within(&mut self, seconds: f64) {
-        let kept = within_budget_with(&self.order, seconds, &self.starts);
+        let optional = Vec::from_iter(self.order.iter().map(|&slot| Slot { required: false, ..slot }));
+        let kept = within_budget_with(&optional, seconds, &self.starts);
         if kept.len() < self.order.len() {
             // They only run after the tests that start their contexts.
             self.set_aside.clear();

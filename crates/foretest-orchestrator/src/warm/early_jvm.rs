@@ -11,9 +11,9 @@ use foretest_core::event::{Status, TestResult};
 use foretest_java::Launch;
 use foretest_jvm::{Batch, Progress, SuiteRunner, Timeouts};
 
-use super::Question;
 use super::trust::{Trust, too_large};
 use super::version::Version;
+use super::{CatchUp, Question};
 use crate::jvms::is_same;
 
 const TIME_FOR_A_PRIMER: Duration = Duration::from_secs(120);
@@ -78,19 +78,14 @@ impl EarlyJvm {
             timeouts: timeouts.clone(),
         };
         let batches = primers.iter().map(batch).collect();
-        let mut question = Question {
-            batches,
-            busy_limits: Default::default(),
-            only_bodies_matter: true,
-            is_quick_to_reload: false,
-        };
+        let mut question = Question { batches, busy_limits: Default::default(), catch_up: CatchUp::Redefine };
         let mut failure = self.first_failure(version, &question, stop);
         if failure.is_some() && !is_new {
             // The last edit may have been to code that only runs once.
-            question.only_bodies_matter = false;
+            question.catch_up = CatchUp::Reload;
             failure = self.first_failure(version, &question, stop);
         }
-        question.only_bodies_matter = true;
+        question.catch_up = CatchUp::Redefine;
         if let Some(test) = failure {
             self.trust.stop(format!("{test} fails when its classes are in a class loader of their own"));
         } else if self.trust.may_redefine()
@@ -109,9 +104,9 @@ impl EarlyJvm {
         stop: &Cancel,
         on: &mut dyn FnMut(TestResult),
     ) {
-        let may_redefine = question.only_bodies_matter && self.trust.may_redefine();
-        if !may_redefine || !question.is_quick_to_reload {
-            return self.answer_once(version, question, may_redefine, stop, on);
+        let catch_up = if self.trust.may_redefine() { question.catch_up } else { CatchUp::Reload };
+        if catch_up != CatchUp::RedefineThenReload {
+            return self.answer_once(version, question, catch_up == CatchUp::Redefine, stop, on);
         }
         // A new body shows nothing if its result was cached, so only a failure is believed.
         let (mut has_failed, enough, began) = (false, Cancel::default(), Instant::now());

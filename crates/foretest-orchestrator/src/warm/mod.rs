@@ -48,10 +48,18 @@ pub(crate) struct WarmPlan {
 pub(crate) struct Question {
     pub(crate) batches: Vec<Batch>,
     pub(crate) busy_limits: HashMap<String, Duration>,
-    /// Whether putting new method bodies into the loaded classes shows the edit.
-    pub(crate) only_bodies_matter: bool,
-    /// Whether new classes cost little, since no context has to start with them.
-    pub(crate) is_quick_to_reload: bool,
+    pub(crate) catch_up: CatchUp,
+}
+
+/// How the early JVM gets today's code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum CatchUp {
+    /// New method bodies go into the loaded classes.
+    Redefine,
+    /// The same, and then new classes unless a test has failed. They cost little where no context starts with them.
+    RedefineThenReload,
+    /// All classes are loaded anew, since new bodies would not show the edit.
+    Reload,
 }
 
 /// A question that is being answered.

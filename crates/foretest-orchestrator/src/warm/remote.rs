@@ -12,7 +12,7 @@ use foretest_sys::{Connection, Listener};
 use serde::{Deserialize, Serialize};
 
 use super::version::Version;
-use super::{Question, SharedEarlyJvm};
+use super::{CatchUp, Question, SharedEarlyJvm};
 
 const TOPIC: &str = "early answers";
 /// The session's own next question waits for this one.
@@ -39,12 +39,7 @@ pub(super) fn serve(shared_dir: &Path, root: &Path, early: SharedEarlyJvm) -> Op
         let timeouts = Timeouts { other: Some(TIME_FOR_A_TEST), ..Timeouts::default() };
         let batch = |(root, tests)| Batch { root, tests, whole: false, timeouts: timeouts.clone() };
         let batches = request.batches.into_iter().map(batch).collect();
-        let question = Question {
-            batches,
-            busy_limits: Default::default(),
-            only_bodies_matter: false,
-            is_quick_to_reload: false,
-        };
+        let question = Question { batches, busy_limits: Default::default(), catch_up: CatchUp::Reload };
         let has_left = Cancel::default();
         early.answer(&Version::in_folders(request.folders), &question, &has_left, &mut |result| {
             if line.send(&result).is_err() {

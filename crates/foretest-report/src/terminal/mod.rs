@@ -90,7 +90,7 @@ impl Terminal {
                 self.progress.expect(plan.selected);
                 // A second plan only adds to the first, and a step says how much.
                 if std::mem::replace(&mut self.has_plan, true) {
-                    String::new()
+                    self.wording.unreached(plan)
                 } else {
                     self.wording.plan(plan)
                 }

@@ -51,11 +51,16 @@ impl Wording {
                 self.paint(DIM, &format!("({})", counted(change.tests, "test")))
             )
         });
-        let unreached = plan.unreached.iter().map(|name| one_line(name));
+
         list("Changed:", changes, MOST_NAMES)
-            + &list(&self.paint(YELLOW, "Changed, and no test reaches:"), unreached, MOST_NAMES)
+            + &self.unreached(plan)
             + &self.paint(BOLD, &selection(plan))
             + "\n"
+    }
+
+    pub(super) fn unreached(self, plan: &Plan) -> String {
+        let names = plan.unreached.iter().map(|name| one_line(name));
+        list(&self.paint(YELLOW, "Changed, and no test reaches:"), names, MOST_NAMES)
     }
 
     /// All about one failed or flaky test.
