@@ -53,6 +53,22 @@ fn a_day_in_the_editor() {
     }
 }
 
+#[test]
+fn a_module_that_is_left_out_of_a_round_keeps_its_failures_and_lenses() {
+    const CART: &str = "app/src/main/java/shop/Cart.java";
+    let project = Project::fixture("maven-reactor");
+    let mut editor = Editor::start(project.command());
+    editor.lenses(CART, &["1 test"]);
+    project.edit(CART, "return true", "return false");
+    editor.lenses(CART, &["1 test, 1 failing"]);
+
+    project.edit("app/src/main/java/shop/Label.java", "class Label", "class Label extends Missing");
+    editor.diagnostics_in(["Cart.java", "CartTest.java", "Label.java"]);
+    editor.until("the round's analysis", |message| message["method"] == "workspace/codeLens/refresh");
+    editor.lenses(CART, &["1 test, 1 failing"]);
+    editor.diagnostics_in(["Cart.java", "CartTest.java", "Label.java"]);
+}
+
 fn line_of(project: &Project, file: &str, text: &str) -> usize {
     project.read(file).lines().position(|line| line.contains(text)).unwrap()
 }

@@ -23,6 +23,7 @@ pub(crate) struct Sources {
     trees: Vec<Arc<OutputTree>>,
 }
 
+#[derive(Clone)]
 struct ModuleSources {
     module: Module,
     folder: PathBuf,
@@ -59,6 +60,14 @@ impl Sources {
             by_name: OnceLock::new(),
         };
         Self { modules: modules.iter().map(sources_of).collect(), trees }
+    }
+
+    /// These, and the class folders that only an earlier build has.
+    pub(crate) fn completed_by(&self, earlier: &Self) -> Self {
+        let is_built =
+            |tree: &OutputTree| self.trees.iter().any(|built| built.output.path == tree.output.path);
+        let left_out = earlier.trees.iter().filter(|tree| !is_built(tree));
+        Self { modules: self.modules.clone(), trees: self.trees.iter().chain(left_out).cloned().collect() }
     }
 
     /// Reads the class files now, for a reader that may outlast them.

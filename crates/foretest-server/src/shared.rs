@@ -85,7 +85,11 @@ impl Shared {
     /// Analyses the latest of the snapshots, again and again. The last analysis answers meanwhile.
     pub(crate) fn analyse(&self, snapshots: &Receiver<Arc<Snapshot>>) {
         while let Ok(first) = snapshots.recv() {
-            match snapshots.try_iter().last().unwrap_or(first).analyse() {
+            let mut latest = snapshots.try_iter().last().unwrap_or(first);
+            if let Some(earlier) = self.analysis() {
+                latest = latest.completed_by(&earlier);
+            }
+            match latest.analyse() {
                 Ok(analysis) => {
                     // Freeing a large one takes time, which must not be under the lock.
                     let _earlier = locked(&self.analysis).replace(Arc::new(analysis));

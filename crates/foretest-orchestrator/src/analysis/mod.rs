@@ -35,7 +35,7 @@ pub struct Snapshot {
     pub(crate) changed_methods: BTreeSet<Input>,
     /// The changes that tests depend on, the widest reach first.
     pub(crate) changes: Vec<Input>,
-    /// Whether every module compiled.
+    /// Whether every module compiled, and none waits for the build tool.
     pub(crate) is_whole: bool,
 }
 
@@ -63,6 +63,24 @@ impl Snapshot {
     /// Holds the records, as they are now, against this build.
     pub fn analyse(self: &Arc<Self>) -> Result<Analysis> {
         Analysis::of(self, &Selection { strategy: Some(Strategy::Risk), ..Selection::default() }, false)
+    }
+
+    /// This build, and the suites that it left out as they were in an earlier one.
+    /// An editor then keeps their failures and lenses while they wait or do not compile.
+    pub fn completed_by(self: &Arc<Self>, earlier: &Analysis) -> Arc<Self> {
+        if self.is_whole {
+            return Arc::clone(self);
+        }
+        let is_built = |launch: &Launch| self.suites.iter().any(|(built, _)| built.suite == launch.suite);
+        let left_out = earlier.snapshot.suites.iter().filter(|(launch, _)| !is_built(launch));
+        Arc::new(Self {
+            workspace: self.workspace.clone(),
+            sources: Arc::new(self.sources.completed_by(&earlier.snapshot.sources)),
+            suites: self.suites.iter().chain(left_out).cloned().collect(),
+            changed_methods: self.changed_methods.clone(),
+            changes: self.changes.clone(),
+            is_whole: false,
+        })
     }
 
     /// Finds the files behind a failure of this build's run.
