@@ -105,6 +105,13 @@ fn fail_fast_leaves_maven_out_once_a_module_that_does_not_wait_is_red() {
     let round = watcher.next_round().exits(0);
     assert_eq!(ran_before_asking(&round), ["GreetingTest#greets"]);
     assert_eq!(counts(&round), [1, 0, 4, 0]);
+
+    // The second part runs a test under `always` again, and the plan still counts it once.
+    project.write("pipeline.toml", "always = ['*GreetingTest*']");
+    watcher.next_round().exits(0);
+    project.edit("core/src/main/resources/greeting.txt", "hello there", "hello you");
+    let round = watcher.next_round().exits(0);
+    assert_eq!((round.events("plan")[1]["selected"].as_u64(), counts(&round)), (Some(1), [1, 0, 4, 0]));
 }
 
 #[test]

@@ -61,7 +61,7 @@ impl Part<'_> {
             }
             Self::Second(first) if first.borrow().plan.is_some() => {
                 inventory.scope = Scope::SecondPart;
-                first.borrow().carry_over(inventory);
+                first.borrow_mut().carry_over(inventory);
             }
             _ => {}
         }
@@ -110,6 +110,8 @@ pub(super) struct FirstPart {
     built: BTreeMap<SuiteKey, (Launch, Vec<Fingerprint>)>,
     /// For each change in the second part's plan, its place in the joined plan.
     places_of_changes: Vec<usize>,
+    /// How many of its tests the second part has to run again.
+    repeated: usize,
 }
 
 impl FirstPart {
@@ -144,7 +146,7 @@ impl FirstPart {
     }
 
     /// Marks the tests whose results hold on the whole build too: a pass that is on record, or a failure on the same classes.
-    fn carry_over(&self, inventory: &mut Inventory) {
+    fn carry_over(&mut self, inventory: &mut Inventory) {
         let is_as_before = |suite: &Suite| self.built.get(&suite.launch.suite) == Some(&built(suite));
         let unchanged: Vec<bool> = inventory.suites.iter().map(is_as_before).collect();
         let indexes: FxHashMap<TestKey, usize> =
@@ -152,9 +154,12 @@ impl FirstPart {
         for (key, results) in &self.results {
             let (index, mut results) = (indexes.get(key).copied(), results.clone());
             if let Some(test) = index.map(|index| &mut inventory.tests[index]) {
-                let has_failed = results.values().any(|result| result.status == Status::Failed);
-                test.has_run = if has_failed { unchanged[test.suite] } else { !test.standing.is_pending() };
+                let has_failed =
+                    results.values().any(|result| matches!(result.status, Status::Failed | Status::Flaky));
+                // An older pass of a test under `always` does not show that this one counted.
+                test.has_run = if has_failed { unchanged[test.suite] } else { !test.is_at_risk() };
                 if !test.has_run {
+                    self.repeated += 1;
                     results.retain(|_, result| result.status != Status::Failed);
                 }
             }
@@ -165,7 +170,7 @@ impl FirstPart {
     /// Makes one of the second part's events speak of the whole run. A test keeps its first rank.
     fn join(&mut self, mut event: Event) -> Option<Event> {
         match (&mut event, &self.plan) {
-            (Event::Plan(plan), Some(first)) => self.places_of_changes = add_plan(plan, first),
+            (Event::Plan(plan), Some(first)) => self.places_of_changes = add_plan(plan, first, self.repeated),
             (Event::Rank(rank), _) if self.results.contains_key(&rank.key) => return None,
             (Event::Rank(rank), Some(_)) => {
                 rank.changes.iter_mut().for_each(|change| *change = self.places_of_changes[*change]);
@@ -181,9 +186,10 @@ fn built(suite: &Suite) -> (Launch, Vec<Fingerprint>) {
 }
 
 /// The first plan's changes keep their places, since its ranks name them by those. Returns the places of the others.
-fn add_plan(plan: &mut Plan, first: &Plan) -> Vec<usize> {
-    let ran = first.at_risk.min(first.selected);
-    plan.selected += first.selected;
+fn add_plan(plan: &mut Plan, first: &Plan, repeated: usize) -> Vec<usize> {
+    let done = first.selected.saturating_sub(repeated);
+    let ran = first.at_risk.min(done);
+    plan.selected += done;
     plan.at_risk += ran;
     plan.new += first.new.min(ran);
     plan.failed_before += first.failed_before.min(ran);

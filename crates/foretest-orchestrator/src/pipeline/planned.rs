@@ -151,9 +151,14 @@ impl Planned<'_> {
             return Ok(ControlFlow::Continue(()));
         }
         for suite in self.waiting.into_iter().flatten() {
-            summary.pending += run.store.suite(suite)?.tests.len();
+            let listings = run.store.suite(suite)?.listings;
+            let newest = listings.values().filter_map(|lists| lists.first());
+            summary.pending += newest.map(|listed| listed.tests.len()).sum::<usize>();
         }
-        unreached::forget_changes(run.workspace);
+        // A first part has not named the methods that no test reaches.
+        if self.waiting.is_none() {
+            unreached::forget_changes(run.workspace);
+        }
         if plan.order.is_empty() && ended.is_empty() && !options.verify && !is_second_part {
             return Ok(ControlFlow::Break(()));
         }
