@@ -49,7 +49,7 @@ fn java_is_compiled_directly_among_generators_groovy_and_an_included_build() {
         return;
     }
     let project = Project::fixture("gradle-mixed");
-    let first = project.run().exits(0).says("Not covered: integrationTest");
+    let first = project.run().exits(0).says("These tests do not run: integrationTest");
     assert_eq!(first.ran(), ["BoxTest#hasTwoSpare", "BoxTest#knowsItsVersion"]);
 
     project.edit("src/main/java/demo/Box.java", "size() - ", "size() + ");

@@ -42,6 +42,38 @@ fn under_gradle_an_edit_reaches_inline_callers_and_java() {
 }
 
 #[test]
+fn a_multiplatform_project_is_tested_on_the_jvm() {
+    const GREETING: &str = "src/commonMain/kotlin/demo/Greeting.kt";
+    const PLATFORM: &str = "src/jvmMain/kotlin/demo/Platform.kt";
+    if !has_tool("gradle") {
+        return;
+    }
+    let project = Project::fixture("gradle-multiplatform");
+    let first = project.run().exits(0).says("These tests do not run: jsNodeTest");
+    assert_eq!(first.ran(), ["GreetingTest#greets", "PlatformTest#readsCommonResources"]);
+    project.edit(GREETING, "Hello", "Goodbye");
+    assert_eq!(project.foretest(&["run", "--no-confirm"]).exits(1).ran(), ["GreetingTest#greets"]);
+    project.edit(GREETING, "Goodbye", "Hello");
+
+    let watcher = Piped::start(project.command().args(["watch", "--format", "json", "--no-confirm"]));
+    watcher.next_round().exits(0);
+    for (file, right, wrong, test) in [
+        (GREETING, "Hello", "Goodbye", "GreetingTest#greets"),
+        (PLATFORM, "JVM", "VM", "GreetingTest#greets"),
+        ("src/commonMain/resources/title.txt", "Shop", "Stall", "PlatformTest#readsCommonResources"),
+    ] {
+        project.edit(file, right, wrong);
+        let round = watcher.next_round().exits(1);
+        assert!(round.ran() == [test] && !round.mentions("Gradle"), "{}", round.stdout);
+        project.edit(file, wrong, right);
+        watcher.next_round().exits(0);
+    }
+    // Common code cannot see what only the JVM has.
+    project.edit(GREETING, "${platform()}", "${title()}");
+    watcher.next_round().exits(3).says("Unresolved reference");
+}
+
+#[test]
 fn under_maven_the_compiler_plugins_apply_and_maven_is_asked_once() {
     if !has_tool("mvn") {
         return;

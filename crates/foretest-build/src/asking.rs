@@ -138,7 +138,7 @@ impl Builder {
         };
         let names: Vec<String> = model.not_covered.iter().map(describe).collect();
         (!names.is_empty())
-            .then(|| format!("Not covered: {}. See integration_tests in pipeline.toml.", names.join(", ")))
+            .then(|| format!("These tests do not run: {}. If they are for the JVM, integration_tests in pipeline.toml turns them on.", names.join(", ")))
     }
 }
 

@@ -16,7 +16,7 @@ use foretest_java::Jdk;
 use foretest_sys::{FileHashes, read_cache, write_cache};
 
 /// Raised whenever a capture from an older foretest must not be used.
-const FORMAT: u64 = 5;
+const FORMAT: u64 = 6;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct CachedBuildModel {

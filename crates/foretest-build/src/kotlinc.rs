@@ -25,6 +25,8 @@ pub(crate) struct Kotlinc {
     pub(crate) friends: Vec<PathBuf>,
     /// The Java files among them are only read.
     pub(crate) sources: Vec<FileSet>,
+    /// Under Kotlin Multiplatform, each source folder with the name of its source set, such as `commonMain`.
+    pub(crate) fragments: Vec<(String, PathBuf)>,
     /// The Gradle task that does the same, and the folder that it writes to.
     pub(crate) gradle_task: Option<(String, PathBuf)>,
     /// The compiler, the options and the content of the jars.
@@ -36,6 +38,9 @@ impl Kotlinc {
     pub(crate) fn finish(&mut self, outputs: &UnitsByOutput, hashes: &FileHashes) -> Result<Vec<BuildInput>> {
         let mut fingerprint = Fingerprinter::default();
         fingerprint.add(text(&self.java)).add(self.options.join("\0"));
+        for (name, dir) in &self.fragments {
+            fingerprint.add(name).add(text(dir));
+        }
         let mut inputs = Vec::new();
         for path in [&self.compiler, &self.plugins, &self.class_path, &self.friends].into_iter().flatten() {
             fingerprint.add(text(path));

@@ -1,11 +1,13 @@
 //! How the JVM with Kotlin's compiler is started, and what it is told. The other end is `KotlinService.java`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
 
 use foretest_core::{Fingerprint, Fingerprinter, Result};
 use foretest_java::{JavaPart, Jdk, QUICK_START, java_files};
 
+use super::kotlin::is_kotlin;
 use crate::kotlinc::Kotlinc;
 use crate::{path_list, text};
 
@@ -31,7 +33,7 @@ pub(super) struct KotlinRequest {
 }
 
 impl KotlinRequest {
-    pub(super) fn words(&self, kotlinc: &Kotlinc) -> Vec<String> {
+    pub(super) fn words(&self, kotlinc: &Kotlinc, sources: &BTreeSet<PathBuf>) -> Vec<String> {
         let lines = |paths: &[PathBuf]| paths.iter().map(|path| text(path)).collect::<Vec<_>>().join("\n");
         let with_extra =
             |paths: &[PathBuf]| paths.iter().chain(&self.warm_up_against).cloned().collect::<Vec<_>>();
@@ -40,6 +42,11 @@ impl KotlinRequest {
         words.extend([&modified, &removed, &kotlinc.class_path, &self.snapshots].map(|paths| lines(paths)));
         words.push(self.warm_up_against.is_some().to_string());
         words.extend(kotlinc.options.iter().cloned());
+        for source in sources.iter().filter(|source| is_kotlin(source)) {
+            let holders = kotlinc.fragments.iter().filter(|(_, dir)| source.starts_with(dir));
+            let nearest = holders.max_by_key(|(_, dir)| dir.components().count());
+            words.extend(nearest.map(|(name, _)| format!("-Xfragment-sources={name}:{}", text(source))));
+        }
         words.extend([
             "-d".into(),
             text(&self.destination),

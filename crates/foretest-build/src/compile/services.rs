@@ -130,7 +130,7 @@ impl Services {
         cancel: &Cancel,
     ) -> Result<Answer> {
         let mut service = self.take_kotlin(kotlinc)?;
-        service.send_words(request.words(kotlinc), sources);
+        service.send_words(request.words(kotlinc, sources), sources);
         let answer =
             service.last_answer(cancel, if self.stay_warm { KOTLIN_GRACE } else { Duration::ZERO })?;
         *self.kotlin() = Some(service);
@@ -173,7 +173,7 @@ impl Services {
                 snapshots: Vec::new(),
                 warm_up_against: Some(unit.class_folder().to_owned()),
             };
-            service.send_words(request.words(kotlinc), &sources);
+            service.send_words(request.words(kotlinc, &sources), &sources);
         }
         self.is_kotlin_warm = true;
         *self.kotlin() = Some(service);

@@ -182,6 +182,7 @@ pub(super) struct KotlincMessage {
     pub(super) class_path: Vec<PathBuf>,
     pub(super) friends: Vec<PathBuf>,
     pub(super) sources: Vec<FileSet>,
+    pub(super) fragments: Vec<(String, PathBuf)>,
     pub(super) java_home: PathBuf,
 }
 

@@ -30,6 +30,7 @@ const COMMON: &str =
 const CAPTURE: &str = concat!(
     include_str!("../../java/gradle/observe.gradle"),
     include_str!("../../java/gradle/launch.gradle"),
+    include_str!("../../java/gradle/source_set.gradle"),
     include_str!("../../java/gradle/kotlin.gradle"),
     include_str!("../../java/gradle/capture.gradle")
 );

@@ -281,6 +281,7 @@ fn direct_kotlinc(message: &KotlincMessage, folders: &Folders) -> Result<Kotlinc
         class_path: folders.relocate(&message.class_path),
         friends: folders.relocate(&message.friends),
         sources: message.sources.clone(),
+        fragments: message.fragments.clone(),
         gradle_task: Some((message.task.clone(), message.destination.clone())),
         ..Kotlinc::default()
     })
