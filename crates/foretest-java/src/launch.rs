@@ -116,7 +116,8 @@ pub struct Launch {
     pub framework: Framework,
     /// Binary names of the classes that the build hands to the framework, in the build's order.
     pub test_classes: Vec<String>,
-    /// Globs over `com.acme.CartTest#addsTax`; if there are any, a test must match one.
+    /// Globs over `com.acme.CartTest#addsTax`; if there are any, a test must match one. As in Gradle, a glob
+    /// with no `#` may also match `com.acme.CartTest` or `com.acme.CartTest.addsTax`, with or without the package.
     pub include_tests: Vec<String>,
     /// Globs of the same form that a test must not match.
     pub exclude_tests: Vec<String>,

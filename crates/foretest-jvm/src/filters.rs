@@ -35,15 +35,37 @@ impl Filters {
             && self.exclude_categories.is_empty()
     }
 
-    pub(crate) fn admit(&self, test: &FoundTest) -> bool {
+    /// Including a class brings all that runs within it. Excluding one only reaches that far if it is the root.
+    pub(crate) fn admit(&self, root: &str, test: &FoundTest) -> bool {
         let without_parameters = test.id.split('(').next().unwrap_or_default();
-        let named = |globs: &GlobSet| globs.is_match(&test.id) || globs.is_match(without_parameters);
+        let (class, method) = without_parameters.split_once('#').unwrap_or((without_parameters, ""));
+        let names_class = |globs: &GlobSet, class: &str, suffix: &str| {
+            let simple_name = class.rsplit('.').next().unwrap_or(class);
+            [class, simple_name].iter().any(|name| globs.is_match(format!("{name}{suffix}")))
+        };
+        let names_in = |globs: &GlobSet, class: &str| {
+            names_class(globs, class, "") || names_class(globs, class, &format!(".{method}"))
+        };
+        let named = |globs: &GlobSet| {
+            globs.is_match(&test.id) || globs.is_match(without_parameters) || names_in(globs, class)
+        };
+        let mut around = enclosing_within(root, class).chain([root]);
+        let is_included = self.include_tests.is_empty()
+            || named(&self.include_tests)
+            || around.any(|outer| names_in(&self.include_tests, outer));
         let in_any = |expressions: &[String]| expressions.iter().any(|text| holds(text, &test.tags));
-        (self.include_tests.is_empty() || named(&self.include_tests))
+        is_included
             && !named(&self.exclude_tests)
+            && !names_class(&self.exclude_tests, root, "")
             && (self.include_categories.is_empty() || in_any(&self.include_categories))
             && !in_any(&self.exclude_categories)
     }
+}
+
+/// The classes around this one that run as parts of the root. A static nested class is a root of its own.
+fn enclosing_within<'a>(root: &str, class: &'a str) -> impl Iterator<Item = &'a str> {
+    let enclosing = class.match_indices('$').map(|(end, _)| &class[..end]);
+    enclosing.filter(move |outer| outer.starts_with(root))
 }
 
 fn glob_set(patterns: &[String]) -> Result<GlobSet> {
@@ -116,6 +138,44 @@ impl Evaluation<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// The expected lists are what Gradle 9.3 runs.
+    #[test]
+    fn names_reach_the_classes_within_a_root_and_no_other_root() {
+        let tests = [
+            ("p.Demo", "p.Demo#top(int)"),
+            ("p.Demo", "p.Demo$Inner#inner"),
+            ("p.Demo", "p.Demo$Inner$Deep#deep"),
+            ("p.Demo", "p.Base$Inherited#inherited"),
+            ("p.Demo$Static", "p.Demo$Static#alone"),
+            ("p.All", "p.Member#member"),
+        ];
+        for (include, exclude, expected) in [
+            ("*Demo", "", "top inner deep inherited"),
+            ("Demo", "", "top inner deep inherited"),
+            ("p.Demo.top", "", "top"),
+            ("*Demo.inner", "", "inner"),
+            ("Demo$Inner", "", "inner deep"),
+            ("Inner", "", ""),
+            ("*Static", "", "alone"),
+            ("*All", "", "member"),
+            ("*Base", "", ""),
+            ("", "*Demo", "alone member"),
+            ("", "*Inner", "top deep inherited alone member"),
+            ("", "*Demo.inner", "top inner deep inherited alone member"),
+            ("", "*Base", "top inner deep inherited alone member"),
+        ] {
+            let globs = |glob: &str| glob.split_whitespace().map(String::from).collect();
+            let launch =
+                Launch { include_tests: globs(include), exclude_tests: globs(exclude), ..Launch::default() };
+            let filters = Filters::of(&launch).unwrap();
+            let admitted = tests.iter().filter(|(root, id)| {
+                filters.admit(root, &FoundTest { id: id.to_string(), tags: Vec::new() })
+            });
+            let methods: Vec<_> = admitted.map(|(_, id)| id.split(['#', '(']).nth(1).unwrap()).collect();
+            assert_eq!(methods.join(" "), expected, "+{include} -{exclude}");
+        }
+    }
 
     #[test]
     fn category_expressions_follow_the_usual_precedence() {

@@ -279,7 +279,7 @@ impl SuiteRunner {
         let root = root.to_owned();
         if let (None, Some((mut tests, keep_whole))) = (&thrown, request.listing) {
             self.broken_roots.remove(&root);
-            tests.retain(|test| self.filters.admit(test));
+            tests.retain(|test| self.filters.admit(&root, test));
             return Ok(Discovery { root, tests, keep_whole, trace });
         }
         self.broken_roots.insert(root.clone(), *thrown.unwrap_or_default());

@@ -38,8 +38,8 @@ pub(super) fn suite(task: TestTask, folders: &Folders, options: &BuildOptions) -
             working_dir: task.working_dir,
             environment: task.environment,
             framework: task.framework,
-            include_tests: task.include_tests.iter().flat_map(|pattern| id_globs(pattern)).collect(),
-            exclude_tests: task.exclude_tests.iter().flat_map(|pattern| id_globs(pattern)).collect(),
+            include_tests: task.include_tests.iter().map(|pattern| glob(pattern)).collect(),
+            exclude_tests: task.exclude_tests.iter().map(|pattern| glob(pattern)).collect(),
             include_tags: task.include_tags,
             exclude_tags: task.exclude_tags,
             include_engines: task.include_engines,
@@ -128,37 +128,14 @@ fn cached_name(jar: &Path) -> Option<String> {
     cache.starts_with("files-").then(|| format!("{group}:{artifact}{}", rest.replacen('-', ":", 1)))
 }
 
-/// Gradle matches `package.Class.method`, or from the class's simple name if the pattern starts with a capital.
-fn id_globs(pattern: &str) -> Vec<String> {
-    let escaped = pattern.split('*').map(globset::escape).collect::<Vec<_>>().join("*");
-    let mut globs = vec![escaped.clone(), format!("{escaped}#*"), format!("{escaped}$*")];
-    globs.extend(escaped.rsplit_once('.').map(|(class, method)| format!("{class}#{method}")));
-    if pattern.starts_with(char::is_uppercase) {
-        globs.extend(globs.clone().iter().map(|glob| format!("*.{glob}")));
-    }
-    globs
+/// Only `*` is special in one of Gradle's patterns for tests.
+fn glob(pattern: &str) -> String {
+    pattern.split('*').map(globset::escape).collect::<Vec<_>>().join("*")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn filters_match_as_gradle_s_do() {
-        let matches = |pattern| {
-            id_globs(pattern).iter().any(|glob| {
-                globset::Glob::new(glob).unwrap().compile_matcher().is_match("com.acme.CartTest#addsTax")
-            })
-        };
-        for pattern in
-            ["*Test", "CartTest", "CartTest.addsTax", "com.acme.*", "*.adds*", "com.acme.CartTest", "*Tax"]
-        {
-            assert!(matches(pattern), "{pattern}");
-        }
-        for pattern in ["Cart", "*IT", "acme.CartTest", "CartTest.adds"] {
-            assert!(!matches(pattern), "{pattern}");
-        }
-    }
 
     #[test]
     fn a_cached_jar_is_named_as_maven_would_name_it() {
