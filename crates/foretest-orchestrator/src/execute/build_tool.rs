@@ -58,9 +58,9 @@ impl ToolHistory {
     /// Why the task has to go to the build tool, if it does.
     pub(super) fn reason_for(&self, context: &Context<'_>, task: &Task) -> Option<String> {
         let launch = &context.inventory.suites[task.job.suite].launch;
-        let (module, tests) = (&launch.suite.module, &context.inventory.tests);
+        let (module, tests) = (context.describe_module(task.job.suite), &context.inventory.tests);
         if let Some(why) = &launch.through_build_tool {
-            return Some(format!("The tests of module {module} run inside the build tool: {why}."));
+            return Some(format!("The tests of {module} run inside the build tool: {why}."));
         }
         let is_moved = |&&test: &&usize| tests[test].needs_build_tool || self.moved.contains(&test);
         if let Some(&test) = task.job.tests.iter().find(is_moved) {
@@ -71,9 +71,7 @@ impl ToolHistory {
         }
         let keeps_order = matches!(task.kind, TaskKind::InOrder | TaskKind::Fresh);
         (keeps_order && context.cannot_share_a_jvm(&task.job.tests)).then(|| {
-            format!(
-                "Tests of module {module} run inside the build tool: they need one TestNG suite in one JVM."
-            )
+            format!("Tests of {module} run inside the build tool: they need one TestNG suite in one JVM.")
         })
     }
 }
