@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 use super::waiting::PATIENCE;
 use super::{Outcome, Project, eventually};
 
-/// Holds up the clean JVM. An early answer is only shown if it comes first, which is otherwise a race.
+/// Holds up the fresh JVM. An early answer is only shown if it comes first, which is otherwise a race.
 pub(crate) struct Hold(PathBuf);
 
 impl Hold {

@@ -46,7 +46,7 @@ pub enum Update {
     Event(Event),
     /// Text from a test.
     Printed(Printed),
-    /// What a test did in a warm JVM. It is no result: that comes later, from a clean one.
+    /// What a test did in a warm JVM. It is no result: that comes later, from a fresh one.
     Early(Box<TestResult>),
     /// A test JVM waits for a debugger.
     DebuggerAwaited {

@@ -1,4 +1,4 @@
-//! Early answers: what the selected tests do in a warm JVM, while a clean one is still on its way.
+//! Early answers: what the selected tests do in a warm JVM, while a fresh one is still on its way.
 //!
 //! They are shown as such, and never stored.
 
@@ -14,7 +14,7 @@ use super::results::Results;
 use crate::warm::{Asked, CatchUp, Question};
 use crate::{Update, failure_details};
 
-/// A warm JVM is only asked about this much of the plan, since it takes a core from the clean one.
+/// A warm JVM is only asked about this much of the plan, since it takes a core from the fresh one.
 const MOST_SECONDS: f64 = 2.0;
 
 #[derive(Default)]
@@ -43,7 +43,7 @@ impl EarlyAnswers {
         Self { suite, asked: ask_about(context, suite, &requests), results: Vec::new() }
     }
 
-    /// Tells of the answers that have come, unless the clean JVM was quicker.
+    /// Tells of the answers that have come, unless the fresh JVM was quicker.
     pub(super) fn show(&mut self, context: &Context<'_>, results: &Results<'_>) {
         for mut result in self.asked.iter().flat_map(Asked::answers_so_far) {
             let Some(test) = context.place(self.suite, &result.key.id) else { continue };
@@ -90,7 +90,7 @@ impl EarlyAnswers {
 }
 
 impl Execution<'_> {
-    /// Tells the warm JVM if one of its answers was not that of the clean one.
+    /// Tells the warm JVM if one of its answers was not that of the fresh one.
     pub(super) fn judge_early_answers(&self) {
         let failed_early = |test: usize| {
             self.early.results.iter().any(|(other, result)| *other == test && result.status == Status::Failed)
@@ -105,7 +105,7 @@ impl Execution<'_> {
     }
 }
 
-/// A test with an effect outside its JVM would meet itself in the clean one, so it is left out.
+/// A test with an effect outside its JVM would meet itself in the fresh one, so it is left out.
 fn ask_about(context: &Context<'_>, suite: usize, requests: &[Vec<usize>]) -> Option<Asked> {
     let Context { inventory, .. } = context;
     let may_run =

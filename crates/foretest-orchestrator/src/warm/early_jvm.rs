@@ -96,7 +96,7 @@ impl EarlyJvm {
         self.keep_to_memory(is_new, stop);
     }
 
-    /// It stops after the first class with a failure, and leaves the cores to the clean JVM.
+    /// It stops after the first class with a failure, and leaves the cores to the fresh JVM.
     pub(super) fn answer(
         &mut self,
         version: &Version,

@@ -241,11 +241,11 @@ impl WarmJvms {
     }
 
     pub(crate) fn note_false_failure(&self, test: &str) {
-        self.trust.stop(format!("{test} failed in the warm JVM and passed in a clean one"));
+        self.trust.stop(format!("{test} failed in the warm JVM and passed in a fresh one"));
     }
 
     pub(crate) fn note_missed_failure(&self, test: &str) {
-        self.trust.lower(format!("{test} passed in the warm JVM and failed in a clean one"));
+        self.trust.lower(format!("{test} passed in the warm JVM and failed in a fresh one"));
     }
 
     pub(crate) fn take_notices(&self) -> Vec<String> {

@@ -69,7 +69,7 @@ impl Wording {
         format!("{}{details}\n", self.result(result))
     }
 
-    /// A failure in a warm JVM, which a clean one has yet to confirm.
+    /// A failure in a warm JVM, which a fresh one has yet to confirm.
     #[doc(hidden)]
     pub fn early_failure(self, result: &TestResult) -> String {
         let details = result.failure.as_ref().map(|failure| self.details(failure)).unwrap_or_default();
