@@ -131,6 +131,39 @@ fn an_early_answer_does_not_wait_for_the_context_that_is_being_loaded_ahead() {
 }
 
 #[test]
+fn another_suite_does_not_wait_for_the_context_that_is_being_loaded_ahead() {
+    if !has_tool("mvn") {
+        return;
+    }
+    let project = project("create table if not exists stock (amount int);");
+    let plain_suite = "maven-surefire-plugin</artifactId><executions><execution><id>plain</id>
+        <goals><goal>test</goal></goals><configuration><includes><include>*Check</include></includes></configuration>
+        </execution></executions>";
+    project.edit("pom.xml", "maven-surefire-plugin</artifactId>", plain_suite);
+    let (hold, check) = (Hold::new(&project), "Assertions.assertTrue(Prices.lowest() > 0);");
+    write_class(&project, "Slow", &format!("class Slow {{ Slow() {{ {} }} }}", hold.statement_in("Slow")));
+    write_test(&project, "ATest", "Database.class, Slow.class", check);
+    write_class(
+        &project,
+        "PricesCheck",
+        &format!("class PricesCheck {{ @Test void lowest() {{ {check} }} }}"),
+    );
+    let watcher = WarmWatcher::start(&project, 2);
+
+    let round = hold.until(
+        |so_far| !so_far.failed().is_empty(),
+        || {
+            // This uses up the JVM that was ready, and the next one is held in its context's start.
+            project.edit("src/test/java/com/acme/ATest.java", "> 0", "> 1");
+            watcher.rounds.next_round().exits(0);
+            project.edit(PRICES, "return 5", "return 0");
+            &watcher.rounds
+        },
+    );
+    assert_eq!(round.exits(1).failed(), ["ATest#runs", "PricesCheck#lowest"]);
+}
+
+#[test]
 fn a_watcher_says_when_no_context_is_safe_to_keep_warm() {
     if !has_tool("mvn") {
         return;

@@ -33,9 +33,18 @@ impl Hold {
     /// The next round of what `start` gives, which is held up until a test has failed early.
     #[track_caller]
     pub(crate) fn until_early_failure<P: Borrow<Piped>>(&self, start: impl FnOnce() -> P) -> Outcome {
+        self.until(|so_far| !so_far.failed_early().is_empty(), start)
+    }
+
+    #[track_caller]
+    pub(crate) fn until<P: Borrow<Piped>>(
+        &self,
+        is_over: impl Fn(&Outcome) -> bool,
+        start: impl FnOnce() -> P,
+    ) -> Outcome {
         fs_err::write(&self.0, "").unwrap();
         start().borrow().next_round_with(|so_far| {
-            if self.0.exists() && !so_far.failed_early().is_empty() {
+            if self.0.exists() && is_over(so_far) {
                 fs_err::remove_file(&self.0).unwrap();
             }
         })

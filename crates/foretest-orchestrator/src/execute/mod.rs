@@ -82,7 +82,6 @@ impl<'a> Execution<'a> {
     }
 
     pub(crate) fn run(&mut self) -> Result<()> {
-        self.offer_preloaded_jvm();
         let selected = self.context.plan.order.iter().map(|slot| slot.test).collect();
         self.run_selected(&selected)?;
         self.run_set_aside()?;

@@ -1,4 +1,4 @@
-//! Hands a run the JVM whose contexts were loaded ahead, and says what to warm up for the next run.
+//! Says what to warm up for the next run.
 
 use std::collections::BTreeMap;
 
@@ -15,19 +15,6 @@ const MOST_PRIMERS: usize = 20;
 const SLOWEST_PRIMER_SECONDS: f64 = 1.5;
 
 impl Execution<'_> {
-    pub(super) fn offer_preloaded_jvm(&mut self) {
-        let Context { inventory, plan, jvms, run, .. } = self.context;
-        let mut with_context =
-            plan.order.iter().filter(|slot| !inventory.tests[slot.test].contexts.is_empty());
-        let served = with_context.find(|slot| jvms.warm.serves(&inventory.suites[slot.suite].launch));
-        let Some(suite) = served.map(|slot| &inventory.suites[slot.suite]) else { return };
-        // After a quick second save it is still loading, and the early JVM answers meanwhile.
-        let show_early = &mut || self.early.show(&self.context, &self.results);
-        if let Some(jvm) = jvms.warm.take_preloaded(suite, run.cancel, show_early) {
-            jvms.put_back(jvm);
-        }
-    }
-
     /// The next edit is likely to be near this one, so the tests that have just run say what to warm up.
     pub(super) fn plan_warming(&self) {
         let Context { inventory, jvms, .. } = self.context;

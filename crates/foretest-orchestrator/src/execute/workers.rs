@@ -65,6 +65,8 @@ struct SuiteWork {
     busy_limits: HashMap<String, Duration>,
     /// The expected time of all its tasks.
     seconds: f64,
+    /// Whether one of them could run in a JVM whose Spring contexts were loaded ahead.
+    wants_contexts: bool,
     /// Whether a worker has taken one of them.
     is_begun: AtomicBool,
 }
@@ -78,11 +80,14 @@ impl<'a> WorkerPool<'a> {
             limits: context.limits(index),
             busy_limits: HashMap::new(),
             seconds: 0.0,
+            wants_contexts: false,
             is_begun: AtomicBool::new(false),
         };
         let mut suites: Vec<SuiteWork> = inventory.suites.iter().enumerate().map(work).collect();
         for task in &tasks {
             suites[task.job.suite].seconds += task.job.seconds;
+            suites[task.job.suite].wants_contexts |= task.kind != TaskKind::Fresh
+                && task.job.tests.iter().any(|&test| !inventory.tests[test].contexts.is_empty());
             suites[task.job.suite].busy_limits.extend(context.busy_limits(&task.job.tests, 1));
         }
         let (queue, stop) = Default::default();
@@ -167,6 +172,7 @@ impl<'a> WorkerPool<'a> {
             let was_begun = self.suites[suite].is_begun.swap(true, Ordering::Relaxed);
             if !was_begun {
                 quick_seconds[suite] = QUICK_START_SECONDS;
+                self.await_preloaded_jvm(suite);
             }
             quick_seconds[suite] -= task.job.seconds;
             let mut jvm = self.jvm_for(&task, quick_seconds[suite] > 0.0)?;
@@ -186,6 +192,17 @@ impl<'a> WorkerPool<'a> {
             }
         }
         Ok(())
+    }
+
+    /// It may still be loading, so only its own suite waits for it.
+    fn await_preloaded_jvm(&self, index: usize) {
+        let (suite, warm) = (&self.inventory.suites[index], &self.jvms.warm);
+        if self.suites[index].wants_contexts
+            && warm.serves(&suite.launch)
+            && let Some(jvm) = warm.take_preloaded(suite, &self.stop)
+        {
+            self.jvms.put_back(jvm);
+        }
     }
 
     fn run_request(

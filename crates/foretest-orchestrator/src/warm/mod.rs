@@ -202,14 +202,9 @@ impl WarmJvms {
     }
 
     /// The preloaded JVM with today's code in it, unless an edit has touched what went into its contexts.
-    pub(crate) fn take_preloaded(
-        &self,
-        suite: &Suite,
-        cancel: &Cancel,
-        while_waiting: &mut dyn FnMut(),
-    ) -> Option<Jvm> {
+    pub(crate) fn take_preloaded(&self, suite: &Suite, cancel: &Cancel) -> Option<Jvm> {
         let preloading = locked(&self.state).preloading.take()?;
-        preloading.finish(&suite.launch, &suite.current, cancel, while_waiting)
+        preloading.finish(&suite.launch, &suite.current, cancel)
     }
 
     /// The first context has only its own class's set-up before it, so that one is given up last.

@@ -81,12 +81,10 @@ impl Preloading {
         launch: &Launch,
         current: &CurrentFingerprints,
         cancel: &Cancel,
-        while_waiting: &mut dyn FnMut(),
     ) -> Option<Jvm> {
         self.enough.request();
         while matches!(&self.work, Some(Work::Loading(thread)) if !thread.is_finished()) {
             cancel.check().ok()?;
-            while_waiting();
             std::thread::sleep(POLL);
         }
         let Preloaded { mut jvm, code, .. } = self.join().filter(|preloaded| preloaded.holds_for(current))?;
