@@ -122,6 +122,9 @@ fn classes_that_were_gradle_s_stay_once_foretest_compiles_them() {
     let project = Project::fixture("gradle-sibling");
     project.write("lib/build.gradle", "plugins { id 'java-library' }\ncompileJava.doLast { }\n");
     project.foretest(&["rank"]).exits(0).says("has to compile the main sources of the module lib");
+    let site = "jar.from(new File(projectDir, 'build/site')) { into 'static' }";
+    project.write("lib/build.gradle", format!("plugins {{ id 'java-library' }}\n{site}\n"));
+    project.foretest(&["rank"]).exits(0).says("because of the task :lib:jar");
     // A licence in its jar is no reason to leave the module to Gradle.
     project.write("lib/LICENSE.md", "Free");
     let licensed = "jar.from(projectDir) { include 'LICENSE.md'; into 'META-INF' }";
