@@ -173,6 +173,7 @@ impl<'a> WorkerPool<'a> {
             if !was_begun {
                 quick_seconds[suite] = QUICK_START_SECONDS;
                 self.await_preloaded_jvm(suite);
+                self.stop.check()?;
             }
             quick_seconds[suite] -= task.job.seconds;
             let mut jvm = self.jvm_for(&task, quick_seconds[suite] > 0.0)?;

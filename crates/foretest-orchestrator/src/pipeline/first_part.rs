@@ -154,8 +154,7 @@ impl FirstPart {
         for (key, results) in &self.results {
             let (index, mut results) = (indexes.get(key).copied(), results.clone());
             if let Some(test) = index.map(|index| &mut inventory.tests[index]) {
-                let has_failed =
-                    results.values().any(|result| matches!(result.status, Status::Failed | Status::Flaky));
+                let has_failed = results.values().any(|result| result.status == Status::Failed);
                 // An older pass of a test under `always` does not show that this one counted.
                 test.has_run = if has_failed { unchanged[test.suite] } else { !test.is_at_risk() };
                 if !test.has_run {
