@@ -48,7 +48,9 @@ impl Builder {
     /// What waits for the build tool, if some suites do not.
     pub(crate) fn waiting_for(&self, reason: &Reason) -> Option<Waiting> {
         let model = &self.cached.as_ref().filter(|_| reason.is_edit)?.model;
-        model.waiting_after(&reason.stale).filter(|waiting| waiting.suites.len() < model.suites.len())
+        let waiting = model.waiting_after(&reason.stale)?;
+        tracing::debug!(suites = ?waiting.suites, "these wait for the build tool");
+        (waiting.suites.len() < model.suites.len()).then_some(waiting)
     }
 
     /// A newer save often interrupts this, and must then find the earlier answer, or it would start from nothing.

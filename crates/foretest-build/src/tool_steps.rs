@@ -1,7 +1,7 @@
 //! What has to wait for the build tool after an edit, and what foretest can build and test without it.
 
 use std::hash::Hash;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use foretest_core::SuiteKey;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -47,12 +47,24 @@ impl BuildModel {
         let suites: FxHashMap<&SuiteKey, usize> =
             self.suites.iter().map(|suite| &suite.launch.suite).zip(0..).collect();
         let indexed = self.tool_steps.iter().map(|step| IndexedStep {
-            inputs: indexes(&step.inputs, &inputs),
+            inputs: [indexes(&step.inputs, &inputs), self.files_in_folders_of(step)].concat(),
             units: indexes(&step.class_folders, &units),
             suites: indexes(&step.suites, &suites),
         });
         self.indexed_steps = indexed.filter(|step| !step.inputs.is_empty()).collect();
         self.tool_steps = Vec::new();
+    }
+
+    /// A compiler that works beside a generator has its sources counted as that generator's data.
+    /// The steps that declare their folder answer for those.
+    fn files_in_folders_of(&self, step: &ToolStep) -> Vec<usize> {
+        let folders = step.inputs.iter().filter_map(|input| match input {
+            BuildInput::Files(files) => Some(files.dir.as_path()),
+            _ => None,
+        });
+        let folders: FxHashSet<&Path> = folders.collect();
+        let is_inside = |&index: &usize| matches!(&self.inputs[index], BuildInput::Data(file) if file.ancestors().any(|dir| folders.contains(dir)));
+        if folders.is_empty() { Vec::new() } else { (0..self.inputs.len()).filter(is_inside).collect() }
     }
 
     /// What waits if these inputs are stale. None if one of them belongs to no step, and so may change anything.
@@ -64,7 +76,10 @@ impl BuildModel {
         // Only what the tool compiles depends on untouched sources.
         for input in stale.iter().filter(|&&input| !matches!(self.inputs[input], BuildInput::Untouched(_))) {
             let mut steps = self.indexed_steps.iter().filter(|step| step.inputs.contains(input)).peekable();
-            steps.peek()?;
+            if steps.peek().is_none() {
+                tracing::debug!(input = ?self.inputs[*input], "all suites wait, since no step answers for this");
+                return None;
+            }
             for step in steps {
                 class_folders.extend(step.units.iter().map(|&unit| self.units[unit].output.clone()));
                 suites.extend(&step.suites);
@@ -95,6 +110,7 @@ mod tests {
     use foretest_java::Output;
 
     use super::*;
+    use crate::file_set::FileSet;
     use crate::model::Unit;
     use crate::suite::Suite;
 
@@ -115,12 +131,16 @@ mod tests {
             model.suites.push(suite);
         }
         model.tool_steps.push(ToolStep {
-            inputs: vec![data("a.xsd"), data("shared.xsd")],
+            inputs: vec![
+                data("a.xsd"),
+                data("shared.xsd"),
+                BuildInput::Files(FileSet::all_of(Path::new("src"))),
+            ],
             class_folders: vec!["api".into()],
             suites: Vec::new(),
         });
-        model.observed.push(data("shared.xsd"));
-        model.inputs.extend(["a.xsd", "shared.xsd", "version.txt"].map(data));
+        model.observed.extend(["shared.xsd", "src/A.kt"].map(data));
+        model.inputs.extend(["a.xsd", "shared.xsd", "src/A.kt", "version.txt"].map(data));
         model.index_tool_steps();
         model
     }
@@ -144,6 +164,11 @@ mod tests {
     #[test]
     fn all_that_is_downstream_of_a_stale_step_waits() {
         assert_eq!(waiting_modules(&[data("a.xsd")]).unwrap(), ["api", "app", "scripts"]);
+    }
+
+    #[test]
+    fn a_step_answers_for_an_observed_file_in_a_folder_that_it_declares() {
+        assert_eq!(waiting_modules(&[data("src/A.kt")]).unwrap(), ["api", "app", "scripts"]);
     }
 
     #[test]
