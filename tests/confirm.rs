@@ -55,6 +55,22 @@ fn a_chance_failure_is_not_blamed_on_order_and_may_fail_the_run() {
 }
 
 #[test]
+fn a_stack_overflow_that_only_recording_causes_is_not_flaky() {
+    let project = recorded_cart();
+    // A real overflow depends on the JIT, so the test looks for the agent.
+    let overflows = r#"@Test void deep() {
+        String arguments = java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments().toString();
+        if (arguments.contains("-javaagent")) throw new StackOverflowError(); }"#;
+    add_test(&project, "DeepTest", overflows);
+    project.write("pipeline.toml", "flaky = \"fail\"");
+    let passed = project.run().exits(0).says("it passes unrecorded");
+    assert_eq!(passed.summary()["flaky"], 0);
+
+    project.edit("src/test/java/shop/DeepTest.java", r#"arguments.contains("-javaagent")"#, "true");
+    assert_eq!(project.run().exits(1).failed(), ["DeepTest#deep"]);
+}
+
+#[test]
 fn verify_names_a_failure_that_selection_could_not_see() {
     let (project, outside) = (Project::fixture("cart"), Project::empty());
     let marker = outside.root.join("down").display().to_string().replace('\\', "/");

@@ -17,6 +17,7 @@ use super::{Execution, first_failures};
 
 pub(super) const WRONG_STATE: &str =
     "it had failed in shared state that the build does not give it, and passes in the build's";
+const DEEP_RECURSION: &str = "recording needs more stack than it had left, and it passes unrecorded";
 
 impl Execution<'_> {
     pub(super) fn follow_up_failures(&mut self) -> Result<()> {
@@ -126,6 +127,10 @@ impl Execution<'_> {
     fn accept(&mut self, test: usize, finding: &Finding) -> Result<()> {
         match *finding {
             Finding::Real(_) => Ok(()),
+            // A larger stack for recorded JVMs would hide the overflows that the build has.
+            Finding::Flaky(..) if self.results.overflowed_its_stack(test) => {
+                self.overturn(test, Status::Passed, KeepOrder::No, DEEP_RECURSION)
+            }
             Finding::Flaky(order, note) => self.overturn(test, Status::Flaky, order, note),
             Finding::WrongState => {
                 // The confirmation recorded nothing, so the test still needs a pass.

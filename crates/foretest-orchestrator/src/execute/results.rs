@@ -88,6 +88,13 @@ impl<'a> Results<'a> {
             .any(|failure| failure.exception.is_empty())
     }
 
+    pub(super) fn overflowed_its_stack(&self, test: usize) -> bool {
+        let is_overflow = |result: &TestResult| {
+            result.failure.as_ref().is_some_and(|failure| failure.exception == "java.lang.StackOverflowError")
+        };
+        self.failures_of(test).iter().all(is_overflow)
+    }
+
     /// A test that has failed is not run again for the sake of others, unless its failure is known.
     pub(super) fn bars_rerun(&self, test: usize) -> bool {
         self.ended_its_jvm(test) || self.failures_of(test).iter().any(|result| !result.known)
