@@ -139,6 +139,24 @@ impl Evaluation<'_> {
 mod tests {
     use super::*;
 
+    #[test]
+    fn names_match_as_gradle_s_do() {
+        let matches = |glob: &str| {
+            let filters =
+                Filters::of(&Launch { include_tests: vec![glob.into()], ..Launch::default() }).unwrap();
+            let test = FoundTest { id: "com.acme.CartTest#addsTax".into(), tags: Vec::new() };
+            filters.admit("com.acme.CartTest", &test)
+        };
+        for pattern in
+            ["*Test", "CartTest", "CartTest.addsTax", "com.acme.*", "*.adds*", "com.acme.CartTest", "*Tax"]
+        {
+            assert!(matches(pattern), "{pattern}");
+        }
+        for pattern in ["Cart", "*IT", "acme.CartTest", "CartTest.adds"] {
+            assert!(!matches(pattern), "{pattern}");
+        }
+    }
+
     /// The expected lists are what Gradle 9.3 runs.
     #[test]
     fn names_reach_the_classes_within_a_root_and_no_other_root() {
