@@ -135,9 +135,8 @@ impl Builder {
     }
 
     fn not_covered_notice(&self, model: &BuildModel) -> Option<String> {
-        let describe = |suite: &SuiteKey| {
-            format!("{} in {}", suite.execution, self.options.describe_module(&suite.module))
-        };
+        let describe =
+            |suite: &SuiteKey| format!("{} in {}", suite.execution, crate::describe_module(&suite.module));
         let names: Vec<String> = model.not_covered.iter().map(describe).collect();
         (!names.is_empty())
             .then(|| format!("These tests do not run: {}. If they are for the JVM, integration_tests in pipeline.toml turns them on.", names.join(", ")))

@@ -115,11 +115,6 @@ impl BuildOptions {
         message.replace(&format!("{}{}", text(&self.root), std::path::MAIN_SEPARATOR), "")
     }
 
-    /// A module's name as a message gives it.
-    fn describe_module(&self, name: &str) -> String {
-        if name == "." { "the project".into() } else { format!("the module {name}") }
-    }
-
     /// A module's name: its folder from the root.
     fn module_name(&self, dir: &Path) -> String {
         let common = self.root.ancestors().find(|ancestor| dir.starts_with(ancestor)).unwrap_or(&self.root);
@@ -285,7 +280,7 @@ impl Builder {
     /// The error for a suite that has no test, although the build demands one.
     #[doc(hidden)]
     pub fn missing_tests(&self, key: &SuiteKey) -> Error {
-        let module = self.options.describe_module(&key.module);
+        let module = describe_module(&key.module);
         let message = format!("{} in {module} has no test to run, which fails the build", key.execution);
         Error::new(ErrorKind::NoTests, message).with_hint("check the build's test patterns and filters")
     }
@@ -358,6 +353,12 @@ impl Builder {
         build.failures.extend(model.failures.iter().cloned().chain(compiled.failures));
         Ok(build)
     }
+}
+
+/// A module's name as a message gives it.
+#[doc(hidden)]
+pub fn describe_module(name: &str) -> String {
+    if name == "." { "the project".into() } else { format!("the module {name}") }
 }
 
 /// Removes a file or folder that may not be there.

@@ -63,7 +63,10 @@ impl BuildModel {
             _ => None,
         });
         let folders: FxHashSet<&Path> = folders.collect();
-        let is_inside = |&index: &usize| matches!(&self.inputs[index], BuildInput::Data(file) if file.ancestors().any(|dir| folders.contains(dir)));
+        let is_inside = |&index: &usize| match &self.inputs[index] {
+            BuildInput::Data(file) => file.ancestors().any(|dir| folders.contains(dir)),
+            _ => false,
+        };
         if folders.is_empty() { Vec::new() } else { (0..self.inputs.len()).filter(is_inside).collect() }
     }
 

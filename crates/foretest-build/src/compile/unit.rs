@@ -145,7 +145,7 @@ impl Update<'_> {
     }
 
     pub(super) fn compile_error(&self, messages: &str) -> Error {
-        let module = self.options.describe_module(&self.unit.module);
+        let module = crate::describe_module(&self.unit.module);
         let code = if self.unit.is_test { format!("the tests of {module}") } else { module };
         Error::build(format!("compile error in {code}:\n{}", self.options.shorten(messages).trim_end()))
     }

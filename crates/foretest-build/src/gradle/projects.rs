@@ -120,7 +120,7 @@ pub(super) fn assemble(mut answer: Answer, log: &str, options: &BuildOptions) ->
 pub(super) fn task_failure(failed: &FailedTask, log: &str, options: &BuildOptions) -> Error {
     let printed = super::log::of_task(log, &failed.task).map(|task| task.printed).unwrap_or_default();
     let printed = printed.trim();
-    let module = options.describe_module(&options.module_name(&failed.dir));
+    let module = crate::describe_module(&options.module_name(&failed.dir));
     failure(
         &format!("Gradle cannot build {module}"),
         &options.shorten(&format!("{printed}\n{}", failed.message)),
@@ -158,7 +158,7 @@ fn add_unit(
         unit.compiled_against = folders.relocate(class_path);
         let edited = set.source_dirs.iter().filter(|dir| !answer.is_generated(dir));
         read_by_gradle.extend(edited.map(|dir| BuildInput::Files(edited_files(dir))));
-        let module = options.describe_module(&unit.module);
+        let module = crate::describe_module(&unit.module);
         unit.is_built_by_tool = true;
         model
             .compiled_by_tool
@@ -232,7 +232,7 @@ fn add_suite(
     model: &mut BuildModel,
 ) -> Result<()> {
     if task.has_own_actions && task.obstacle.is_none() {
-        let module = options.describe_module(&options.module_name(&task.dir));
+        let module = crate::describe_module(&options.module_name(&task.dir));
         model.notices.push(format!(
             "the task {} of {module} has doFirst or doLast actions, which do not run around a direct launch; \
              set launch = \"build-tool\" if its tests need them",

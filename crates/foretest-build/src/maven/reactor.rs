@@ -148,7 +148,7 @@ impl Reactor {
             Message::Suite(suite) => self.module(suite.dir.clone()).suites.push(*suite),
             Message::Done { dir } => self.module(dir).is_done = true,
             Message::Failed { dir, message } => {
-                let module = options.describe_module(&options.module_name(&dir));
+                let module = crate::describe_module(&options.module_name(&dir));
                 model
                     .failures
                     .push(failure(&format!("Maven cannot build {module}"), &options.shorten(&message)));
@@ -172,7 +172,7 @@ impl Reactor {
             for mut unit in module.units(is_test, jdk, &self.relocation, options, &mut model.inputs)? {
                 if let Some(step) = &module.module.built_by_maven[usize::from(is_test)] {
                     unit.compiled_against = self.class_folders_seen_by(module, is_test);
-                    let module = options.describe_module(&unit.module);
+                    let module = crate::describe_module(&unit.module);
                     model.compiled_by_tool.push(format!("the {code} sources of {module}, because of {step}"));
                 }
                 model.units.push(unit);
@@ -229,7 +229,7 @@ impl Reactor {
 }
 
 fn not_described(module: &MavenModule, options: &BuildOptions) -> Error {
-    let module = options.describe_module(&options.module_name(&module.module.dir));
+    let module = crate::describe_module(&options.module_name(&module.module.dir));
     Error::build(format!("Maven passed over the steps of {module}, so foretest cannot learn about its tests"))
         .with_hint("if an extension caches or skips modules, turn it off with build_args in pipeline.toml")
 }

@@ -58,7 +58,8 @@ impl ToolHistory {
     /// Why the task has to go to the build tool, if it does.
     pub(super) fn reason_for(&self, context: &Context<'_>, task: &Task) -> Option<String> {
         let launch = &context.inventory.suites[task.job.suite].launch;
-        let (module, tests) = (context.describe_module(task.job.suite), &context.inventory.tests);
+        let (module, tests) =
+            (foretest_build::describe_module(&launch.suite.module), &context.inventory.tests);
         if let Some(why) = &launch.through_build_tool {
             return Some(format!("The tests of {module} run inside the build tool: {why}."));
         }

@@ -67,14 +67,6 @@ impl<'a> Context<'a> {
         &self.inventory.suites[self.inventory.tests[test].suite]
     }
 
-    /// A suite's module, as a message names it.
-    pub(super) fn describe_module(&self, suite: usize) -> String {
-        match self.inventory.suites[suite].launch.suite.module.as_str() {
-            "." => "the project".into(),
-            name => format!("the module {name}"),
-        }
-    }
-
     /// The suite's tests that this run takes to be part of the build.
     pub(super) fn tests_of(&self, suite: usize) -> impl Iterator<Item = usize> {
         let tests = &self.inventory.tests;

@@ -53,8 +53,9 @@ impl Execution<'_> {
         let inventory = self.context.inventory;
         self.context.rules.iter().enumerate().find_map(|(suite, rules)| {
             let count = self.results.build_flakes().filter(|&test| inventory.tests[test].suite == suite).count();
-            let (limit, module) = (rules.fail_on_flakes as usize, self.context.describe_module(suite));
+            let limit = rules.fail_on_flakes as usize;
             (limit > 0 && count >= limit).then(|| {
+                let module = foretest_build::describe_module(&inventory.suites[suite].launch.suite.module);
                 format!("In {module}, {count} of the tests passed only when run again. The build fails from {limit} on, and so does this run.")
             })
         })
